@@ -1,0 +1,82 @@
+"""The exact cost of finding an unknown concept by asking priced questions.
+
+The names in `__all__` are the public API. Modules that start with an underscore are private.
+
+>>> import gicsolve
+>>> print(gicsolve.solve("intervals:n=8,k=3").value)
+6
+"""
+
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+
+__version__ = "0.1.0"
+
+# Names load on first use, so that `--help` and the proof checker import no solver.
+_EXPORTS = {
+    "_model.errors": ("GicsolveError", "InputError", "InternalError", "UnsupportedError"),
+    "_model.goal": ("Goal",),
+    "_model.instance": ("Instance",),
+    "_model.limits": ("Limits",),
+    "_model.result": ("Result",),
+    "_model.strategy": ("Strategy",),
+    "_families.catalogue": ("families",),
+    "_formats.instance_file": ("export",),
+    "_formats.load": ("load",),
+    "_formats.objects": ("from_function", "from_graph", "from_sets", "from_table"),
+    "_render.strategy": ("render",),
+    "_learners.play": ("play",),
+    "_api.solve": ("solve",),
+    "_api.gic": ("gic",),
+    "_api.measure": ("measure",),
+    "_api.pac": ("pac",),
+    "_api.report": ("report",),
+    "_api.check": ("check",),
+    "_api.learn": ("learn",),
+    "_api.simulate": ("simulate",),
+    "_api.verify": ("verify",),
+    "_api.sweep": ("sweep",),
+    "_api.hunt": ("hunt",),
+}
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
+__all__ = sorted(_HOMES)
+
+if _TYPE_CHECKING:
+    from ._api.check import check as check
+    from ._api.gic import gic as gic
+    from ._api.hunt import hunt as hunt
+    from ._api.learn import learn as learn
+    from ._api.measure import measure as measure
+    from ._api.pac import pac as pac
+    from ._api.report import report as report
+    from ._api.simulate import simulate as simulate
+    from ._api.solve import solve as solve
+    from ._api.sweep import sweep as sweep
+    from ._api.verify import verify as verify
+    from ._families.catalogue import families as families
+    from ._formats.instance_file import export as export
+    from ._formats.load import load as load
+    from ._formats.objects import from_function as from_function
+    from ._formats.objects import from_graph as from_graph
+    from ._formats.objects import from_sets as from_sets
+    from ._formats.objects import from_table as from_table
+    from ._learners.play import play as play
+    from ._model.errors import GicsolveError as GicsolveError
+    from ._model.errors import InputError as InputError
+    from ._model.errors import InternalError as InternalError
+    from ._model.errors import UnsupportedError as UnsupportedError
+    from ._model.goal import Goal as Goal
+    from ._model.instance import Instance as Instance
+    from ._model.limits import Limits as Limits
+    from ._model.result import Result as Result
+    from ._model.strategy import Strategy as Strategy
+    from ._render.strategy import render as render
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(_import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -1,0 +1,1 @@
+"""One module per command, each defining `command`. They load no solver until they run."""

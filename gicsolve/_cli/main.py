@@ -1,0 +1,70 @@
+"""The `gicsolve` command: finds the subcommands, and turns errors into one message and an exit status."""
+
+from __future__ import annotations
+
+import os
+import pkgutil
+import sys
+import traceback
+import warnings
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from .. import __version__
+from .._model.errors import InputError, UnsupportedError
+from . import commands
+from .output import BAD_INPUT, FAULT, INTERRUPTED, note
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [module.name for module in pkgutil.iter_modules(commands.__path__)]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
+        return command
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="gicsolve")
+def cli() -> None:
+    """The exact cost of finding an unknown concept by asking priced questions.
+
+    INSTANCE is a table, a JSON instance file, a bundled instance, or a family such as intervals:n=12,k=4.
+    Try `gicsolve report seven-segment`, and `gicsolve families` for more.
+    """
+
+
+def run(arguments: list[str] | None = None) -> int:
+    """Runs one command line, and returns its exit status."""
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: note(f"warning: {message}")
+            return int(cli.main(arguments, prog_name="gicsolve", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+        return BAD_INPUT
+    except (InputError, UnsupportedError) as error:
+        note(f"error: {error}")
+        return BAD_INPUT
+    except (click.Abort, KeyboardInterrupt):
+        note("interrupted")
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except Exception:
+        traceback.print_exc()
+        note("error: this is a fault in gicsolve; please report it with the command and the input")
+        return FAULT
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="backslashreplace")
+    sys.exit(run())

@@ -1,0 +1,1 @@
+"""The cost search and the certificate search."""

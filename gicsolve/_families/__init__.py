@@ -1,0 +1,1 @@
+"""Instances built from a few parameters."""

@@ -1,0 +1,1 @@
+"""Instances from files and from Python objects."""

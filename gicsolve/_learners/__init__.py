@@ -1,0 +1,1 @@
+"""The learners of the literature, with and without noise."""

@@ -1,0 +1,1 @@
+"""Dimensions, pools and risk."""

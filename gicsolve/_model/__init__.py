@@ -1,0 +1,1 @@
+"""Instances, goals, exact numbers, limits, strategies and results."""

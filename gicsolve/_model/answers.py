@@ -1,0 +1,88 @@
+"""The named answers to one question, each a set of concepts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .bits import pack
+
+
+class Answers:
+    """Every concept is in at least one answer; an answer may be empty.
+
+    `codes[concept]` is the concept's one answer. Where answers overlap, `codes` is None and `matrix()` is stored.
+    """
+
+    def __init__(self, names: Sequence[str], codes: ArrayLike | None, overlap: NDArray[np.bool_] | None = None):
+        self.names = tuple(names)
+        self.codes: NDArray[Any] | None = None
+        self._overlap = overlap
+        if codes is not None:
+            width = np.uint8 if len(self.names) <= 256 else np.uint32
+            self.codes = np.ascontiguousarray(codes, dtype=width)
+
+    @classmethod
+    def from_matrix(cls, names: Sequence[str], matrix: NDArray[np.bool_]) -> Answers:
+        """From `matrix[answer, concept]`, in which no column is empty."""
+        if np.count_nonzero(matrix) == matrix.shape[1]:
+            return cls(names, matrix.argmax(axis=0))
+        return cls(names, None, np.ascontiguousarray(matrix))
+
+    @classmethod
+    def from_cells(cls, names: Sequence[str], cells: Sequence[Iterable[int] | None]) -> Answers:
+        """From the answers that each concept may give. None, for an unknown cell, may give any."""
+        matrix = np.zeros((len(names), len(cells)), np.bool_)
+        for concept, cell in enumerate(cells):
+            matrix[slice(None) if cell is None else list(cell), concept] = True
+        return cls.from_matrix(names, matrix)
+
+    @property
+    def overlap(self) -> bool:
+        return self.codes is None
+
+    def matrix(self) -> NDArray[np.bool_]:
+        """`matrix[answer, concept]`: whether the concept may give the answer."""
+        if self._overlap is not None:
+            return self._overlap
+        matrix: NDArray[np.bool_] = np.arange(len(self.names))[:, None] == self.codes
+        return matrix
+
+    @cached_property
+    def masks(self) -> tuple[int, ...]:
+        """One concept mask per answer."""
+        return tuple(pack(row) for row in self.matrix())
+
+    def of(self, concept: int) -> list[int]:
+        """The answers that a concept may give."""
+        if self.codes is not None:
+            return [int(self.codes[concept])]
+        return [int(answer) for answer in np.flatnonzero(self.matrix()[:, concept])]
+
+    def split(self, concepts: Sequence[int]) -> dict[int, tuple[int, ...]]:
+        """The answers that can occur among `concepts`, in order, each with the concepts that it leaves."""
+        if self.codes is None:
+            alive = np.array(concepts, np.intp)
+            rows = enumerate(self.matrix()[:, alive])
+            return {answer: tuple(alive[row].tolist()) for answer, row in rows if row.any()}
+        codes = self.codes.data
+        parts: dict[int, list[int]] = {}
+        for concept in concepts:
+            parts.setdefault(codes[concept], []).append(concept)
+        return {answer: tuple(parts[answer]) for answer in sorted(parts)}
+
+    def take(self, concepts: ArrayLike) -> Answers:
+        """The same answers over the given concepts alone, numbered afresh."""
+        kept = np.asarray(concepts, np.intp)
+        if self.codes is None:
+            return Answers.from_matrix(self.names, self.matrix()[:, kept])
+        return Answers(self.names, self.codes[kept])
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Answers):
+            return NotImplemented
+        return self.names == other.names and np.array_equal(self.matrix(), other.matrix())

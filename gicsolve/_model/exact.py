@@ -1,0 +1,63 @@
+"""Exact numbers: rationals, and infinity."""
+
+import math
+import numbers
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+from fractions import Fraction
+from typing import TypeAlias
+
+from .errors import InputError
+
+Exact: TypeAlias = Fraction | float  # the only float that it ever holds is INFINITY
+Number: TypeAlias = int | float | str | Fraction | Decimal  # what a caller may pass for an exact number
+
+INFINITY = math.inf
+MAX_DIGITS = 200
+_NUMBER = re.compile(r"[+-]?(\d+/\d+|(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2})?)", re.ASCII)
+
+
+def read_exact(value: object, place: str) -> Fraction:
+    """A finite number as it was written: 0.1 is 1/10.
+
+    >>> read_exact(0.1, "mass"), read_exact("3/2", "cost")
+    (Fraction(1, 10), Fraction(3, 2))
+    """
+    if isinstance(value, Fraction):
+        return value
+    if isinstance(value, bool) or not isinstance(value, numbers.Real | str | Decimal):
+        raise InputError(f"{place}: expected a number, found {value!r:.60}")
+    text = str(value).strip().lower()
+    if len(text) > MAX_DIGITS:
+        raise InputError(f"{place}: a number may have at most {MAX_DIGITS} digits")
+    if not _NUMBER.fullmatch(text):
+        raise InputError(f"{place}: {str(value)!r} is not a finite number such as 3, 0.25, 7/2 or 1e-6")
+    try:
+        return Fraction(text)
+    except ZeroDivisionError:
+        raise InputError(f"{place}: {text!r} divides by zero") from None
+
+
+def read_cost(value: object, place: str) -> Exact:
+    """A cost above zero, or INFINITY for a query that is switched off."""
+    if str(value).strip().lower() in ("inf", "infinity"):
+        return INFINITY
+    cost = read_exact(value, place)
+    if cost <= 0:
+        raise InputError(f"{place}: a cost must be above zero, found {value}")
+    return cost
+
+
+def show_exact(value: Exact | int) -> str:
+    """The form that JSON and text use: "7", "7/2" or "inf"."""
+    return "inf" if value == INFINITY else str(value)
+
+
+def scale_to_integers(values: Iterable[Fraction]) -> tuple[list[int], Fraction]:
+    """Coprime integers, and the unit that multiplies them back into `values`."""
+    ratios = [value.as_integer_ratio() for value in values]
+    distinct = set(ratios)
+    multiple = math.lcm(*(denominator for _, denominator in distinct))
+    divisor = math.gcd(*(numerator for numerator, _ in distinct)) or 1
+    return [top // divisor * (multiple // bottom) for top, bottom in ratios], Fraction(divisor, multiple)

@@ -1,0 +1,56 @@
+"""Reading within a size limit, and writing that never leaves half a file."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, TypeAlias
+
+from .errors import InputError
+from .sizes import MAX_FILE_BYTES
+
+FilePath: TypeAlias = str | os.PathLike[str]
+
+
+def read_bytes(path: FilePath) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            if os.fstat(file.fileno()).st_size <= MAX_FILE_BYTES:
+                data = b"".join(
+                    block for _, block in zip(range(1025), iter(lambda: file.read(1 << 20), b""), strict=False)
+                )
+                if len(data) <= MAX_FILE_BYTES:
+                    return data
+    except OSError as error:
+        raise InputError(f"{path}: cannot read it: {error.strerror}") from None
+    raise InputError(f"{path}: too large; the limit is {MAX_FILE_BYTES:,} bytes")
+
+
+@contextmanager
+def atomic_writer(path: FilePath) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only if the block ends without an error."""
+    target = Path(path).resolve()
+    if target.is_dir():
+        raise InputError(f"{path}: cannot write it: it is a folder")
+    scratch = target.with_name(f".gicsolve-{secrets.token_hex(6)}.tmp")
+    try:
+        if Path(path).exists() and not Path(path).is_file():  # a pipe or a device cannot be replaced
+            with open(path, "wb") as file:
+                yield file
+            return
+        try:
+            with open(scratch, "xb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            os.replace(scratch, target)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot write it: {error.strerror}") from None
+
+
+def write_text(path: FilePath, text: str) -> None:
+    with atomic_writer(path) as file:
+        file.write(text.encode(errors="backslashreplace"))

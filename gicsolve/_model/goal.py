@@ -1,0 +1,65 @@
+"""What the learner must find out."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from .errors import InputError, UnsupportedError, unknown_name
+from .exact import Number, read_exact
+from .frozen import as_json
+
+
+@dataclass(frozen=True, init=False)
+class Goal:
+    """Which version spaces are finished. `Goal()` is the class goal if the instance has classes, else the concept goal.
+
+    `kind` ("concept" or "class"), `radius` and `delta` exclude each other. `allow_ambiguous` lets concepts stay
+    together if no query can be relied on to part them.
+
+    >>> Goal(radius=0.25).kind, Goal(delta="1/10").delta
+    ('radius', Fraction(1, 10))
+    """
+
+    kind: str | None  # concept, class, radius, partial, or None for the instance's default
+    radius: Fraction | None
+    delta: Fraction | None
+    allow_ambiguous: bool
+
+    def __init__(
+        self,
+        kind: str | None = None,
+        *,
+        radius: Number | None = None,
+        delta: Number | None = None,
+        allow_ambiguous: bool = False,
+    ):
+        if kind not in (None, "concept", "class"):
+            raise unknown_name("goal", kind, ["concept", "class"])
+        if sum(option is not None for option in (kind, radius, delta)) > 1:
+            raise UnsupportedError("--goal, --radius and --delta exclude each other; give one of them")
+        if radius is not None:
+            kind, radius = "radius", read_exact(radius, "--radius")
+            if radius <= 0:
+                raise InputError(f"--radius: it must be above 0, found {radius}")
+        if delta is not None:
+            kind, delta = "partial", read_exact(delta, "--delta")
+            if not 0 <= delta < 1:
+                raise InputError(f"--delta: it must be at least 0 and below 1, found {delta}")
+            if allow_ambiguous:
+                raise UnsupportedError("--delta counts survivors, so it cannot be combined with --allow-ambiguous")
+        vars(self).update(kind=kind, radius=radius, delta=delta, allow_ambiguous=bool(allow_ambiguous))
+
+    def to_json(self) -> dict[str, Any]:
+        return {key: as_json(value) for key, value in vars(self).items() if value is not None}
+
+
+def goal_from_json(data: dict[str, Any]) -> Goal:
+    kind = data.get("kind")
+    return Goal(
+        None if kind in ("radius", "partial") else kind,
+        radius=data.get("radius"),
+        delta=data.get("delta"),
+        allow_ambiguous=data.get("allow_ambiguous") is True,
+    )

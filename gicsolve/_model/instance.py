@@ -1,0 +1,163 @@
+"""A class of named concepts, and the priced queries that tell them apart."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .answers import Answers
+from .errors import InputError, UnsupportedError, unknown_name
+from .queries import Explicit, Membership, Query, Rule, count_queries, expand, make_unique
+from .sizes import check_size
+
+
+@dataclass(frozen=True, repr=False)
+class Instance:
+    """An immutable instance. Make one with `load` or a `from_...` function.
+
+    Its public attributes are `name`, `description`, `notes`, `concepts`, `merged_names`, `classes`, `points`,
+    `masses`, `noise` and `query_names`.
+    """
+
+    name: str = field(compare=False)
+    merged_names: tuple[tuple[str, ...], ...]  # every name of each concept
+    points: tuple[str, ...]
+    labels: tuple[Answers, ...]  # one per point
+    rules: tuple[Rule, ...]
+    classes: tuple[str, ...] | None
+    masses: tuple[Fraction, ...]
+    noise: tuple[Fraction, ...] | None
+    description: str = ""
+    notes: tuple[str, ...] = field(default=(), compare=False)  # how the source was read
+
+    @cached_property
+    def concepts(self) -> tuple[str, ...]:
+        """The first name of each concept."""
+        return tuple(names[0] for names in self.merged_names)
+
+    @cached_property
+    def queries(self) -> tuple[Query, ...]:
+        queries = [query for rule in self.rules for query in expand(rule, self.concepts, self.points, self.labels)]
+        names = make_unique(query.name for query in queries)
+        return tuple(q if q.name == name else replace(q, name=name) for q, name in zip(queries, names, strict=True))
+
+    @cached_property
+    def query_names(self) -> tuple[str, ...]:
+        """The queries of finite cost."""
+        return tuple(query.name for query in self.queries)
+
+    @cached_property
+    def _concept_indices(self) -> dict[str, int]:
+        return {name: index for index, names in enumerate(self.merged_names) for name in names}
+
+    @cached_property
+    def _query_indices(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.query_names)}
+
+    def __repr__(self) -> str:
+        return f"<Instance {self.name!r}: {len(self.concepts)} concepts, {len(self.queries)} queries>"
+
+
+def concept_index(instance: Instance, name: str) -> int:
+    if name not in instance._concept_indices:
+        raise unknown_name("concept", name, instance._concept_indices, instance.name)
+    return instance._concept_indices[name]
+
+
+def query_index(instance: Instance, name: str) -> int:
+    if name not in instance._query_indices:
+        raise unknown_name("query", name, instance._query_indices, instance.name)
+    return instance._query_indices[name]
+
+
+def label_table(instance: Instance) -> NDArray[Any]:
+    """`table[concept, point]` is the label's code. Refuses an instance without one label per concept and point."""
+    if not instance.points:
+        raise UnsupportedError(f"{instance.name}: this needs labels on points, and the concepts have only names")
+    for point, column in zip(instance.points, instance.labels, strict=True):
+        if column.overlap:
+            raise UnsupportedError(
+                f"{instance.name}: this needs one label per concept and point, but {point!r} has unknown or several"
+            )
+    return np.array([column.codes for column in instance.labels]).T
+
+
+def build_instance(
+    name: str,
+    concepts: Sequence[str],
+    *,
+    points: Sequence[str] = (),
+    labels: Sequence[Answers] = (),
+    rules: Sequence[Rule] | None = None,
+    classes: Sequence[str] | None = None,
+    masses: Sequence[Fraction] | None = None,
+    noise: Sequence[Fraction] | None = None,
+    description: str = "",
+    notes: Sequence[str] = (),
+) -> Instance:
+    """Checks the size, makes names unique and merges equal concepts. The default rule is unit membership."""
+    if not concepts:
+        raise InputError(f"{name}: there are no concepts")
+    if rules is None:
+        rules = [Membership((Fraction(1),) * len(points))]
+    counts = [count_queries(rule, len(concepts), labels) for rule in rules]
+    check_size(len(concepts), sum(count for count, _ in counts), name, rows=sum(rows for _, rows in counts))
+    instance = Instance(
+        name=name,
+        merged_names=tuple((concept,) for concept in make_unique(concepts)),
+        points=tuple(make_unique(points)),
+        labels=tuple(labels),
+        rules=tuple(rules),
+        classes=None if classes is None else tuple(classes),
+        masses=(Fraction(1, len(points) or 1),) * len(points) if masses is None else tuple(masses),
+        noise=None if noise is None else tuple(noise),
+        description=description,
+        notes=tuple(notes),
+    )
+    instance = merge_equal(instance)
+    try:
+        _ = instance.queries
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+    return instance
+
+
+def subclass(instance: Instance, concepts: Sequence[int]) -> Instance:
+    """The instance on the given concepts alone. Proper equivalence queries then offer only those."""
+    return replace(
+        instance,
+        merged_names=tuple(instance.merged_names[concept] for concept in concepts),
+        labels=tuple(column.take(concepts) for column in instance.labels),
+        rules=tuple(
+            replace(rule, answers=rule.answers.take(concepts)) if isinstance(rule, Explicit) else rule
+            for rule in instance.rules
+        ),
+        classes=instance.classes and tuple(instance.classes[concept] for concept in concepts),
+    )
+
+
+def merge_equal(instance: Instance) -> Instance:
+    """Merges concepts with the same labels, class and explicit answers. Those with only a name stay apart."""
+    if not instance.points:
+        return instance
+    columns = [*instance.labels, *(rule.answers for rule in instance.rules if isinstance(rule, Explicit))]
+    groups = group_equal(columns, instance.classes)
+    if len(groups) == len(instance.merged_names):
+        return instance
+    names = tuple(tuple(name for concept in group for name in instance.merged_names[concept]) for group in groups)
+    return replace(subclass(instance, [group[0] for group in groups]), merged_names=names)
+
+
+def group_equal(columns: Iterable[Answers], classes: Sequence[object] | None = None) -> list[list[int]]:
+    """The groups of concepts that agree on their class and on every column, of which there must be one."""
+    rows = np.vstack([column.matrix() if column.codes is None else column.codes for column in columns])
+    groups: dict[tuple[bytes, object], list[int]] = {}
+    for concept, row in enumerate(np.ascontiguousarray(rows.T)):
+        groups.setdefault((row.tobytes(), classes and classes[concept]), []).append(concept)
+    return list(groups.values())

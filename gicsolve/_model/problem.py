@@ -1,0 +1,143 @@
+"""An instance under a goal: what every engine solves."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import cached_property
+from math import ceil, floor
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .bits import mask_of, members, pack
+from .errors import InputError, UnsupportedError
+from .exact import scale_to_integers
+from .goal import Goal
+from .instance import Instance, group_equal, label_table
+from .sizes import MAX_PAIRED_CONCEPTS
+
+
+class Problem:
+    """The goal takes one of three forms.
+
+    - `conflicts[h]` is the mask of the concepts that may not survive beside h; or, if that is None,
+    - `classes[h]` numbers h's class, and the survivors must share one; or, if that is None too,
+    - at most `survivors` concepts may survive.
+    """
+
+    def __init__(self, instance: Instance, goal: Goal | None = None):
+        goal = goal or Goal()
+        if not isinstance(goal, Goal):
+            raise InputError(f"goal: expected a Goal such as Goal('class'), found {goal!r}")
+        if goal.kind is None:
+            goal = Goal("class" if instance.classes else "concept", allow_ambiguous=goal.allow_ambiguous)
+        self.instance = instance
+        self.goal = goal
+        self.queries = instance.queries
+        self.size = len(instance.concepts)
+        self.everything = (1 << self.size) - 1
+        self.survivors = 1 if goal.delta is None else floor(goal.delta * self.size) + 1
+        self.classes: list[int] | None = None
+        self.conflicts: list[int] | None = None
+        if goal.kind == "class":
+            if instance.classes is None:
+                raise UnsupportedError(f"{instance.name}: the class goal needs classes; name their column with --class")
+            numbers: dict[str, int] = {}
+            self.classes = [numbers.setdefault(name, len(numbers)) for name in instance.classes]
+        if (goal.radius is not None or goal.allow_ambiguous) and self.size > MAX_PAIRED_CONCEPTS:
+            raise InputError(
+                f"{instance.name}: too large for --radius or --allow-ambiguous, with {self.size:,} concepts; "
+                f"the limit is {MAX_PAIRED_CONCEPTS:,}"
+            )
+        if goal.radius is not None:
+            rows, unit = distance_rows(instance)
+            least = ceil(goal.radius / unit)
+            self.conflicts = [pack(row >= least) for row in rows]
+        if goal.allow_ambiguous:
+            self.conflicts = [self.rivals(h) & ~alike for h, alike in enumerate(self.look_alikes())]
+            self.classes = None
+
+    @cached_property
+    def scaled_costs(self) -> tuple[list[int], Fraction]:
+        """The queries' costs as coprime integers, and their unit."""
+        return scale_to_integers(query.cost for query in self.queries)
+
+    @cached_property
+    def class_masks(self) -> list[int]:
+        assert self.classes is not None
+        masks = [0] * (max(self.classes) + 1)
+        for concept, number in enumerate(self.classes):
+            masks[number] |= 1 << concept
+        return masks
+
+    def rivals(self, concept: int) -> int:
+        """The mask of the concepts that may not survive beside this one. For goals on pairs: `survivors` is 1."""
+        if self.conflicts is not None:
+            return self.conflicts[concept]
+        return self.everything ^ (1 << concept if self.classes is None else self.class_masks[self.classes[concept]])
+
+    def is_finished(self, concept_mask: int) -> bool:
+        if self.conflicts is not None:
+            return not any(self.conflicts[h] & concept_mask for h in members(concept_mask))
+        if self.classes is not None and concept_mask:
+            return not self.rivals(concept_mask.bit_length() - 1) & concept_mask
+        return concept_mask.bit_count() <= self.survivors
+
+    def are_finished(self, concepts: Sequence[int]) -> bool:
+        """`is_finished` for a list of indices, which is cheaper for a few concepts of a large class."""
+        if self.conflicts is not None:
+            return self.is_finished(mask_of(concepts))
+        if self.classes is not None:
+            return len({self.classes[h] for h in concepts}) <= 1
+        return len(concepts) <= self.survivors
+
+    def potential(self, concept_mask: int) -> int:
+        """What the ratio learner lowers: the concepts, those past the allowed survivors, or the conflicting pairs."""
+        size = concept_mask.bit_count()
+        if self.conflicts is not None:
+            return sum((self.conflicts[h] & concept_mask).bit_count() for h in members(concept_mask)) // 2
+        if self.classes is not None:
+            counts = Counter(self.classes[h] for h in members(concept_mask))
+            return (size * size - sum(count * count for count in counts.values())) // 2
+        return max(size - self.survivors, 0) if self.goal.kind == "partial" else size
+
+    def look_alikes(self) -> Iterator[int]:
+        """For each concept, the mask of those that share an answer with it on every query, itself included."""
+        clean = [query.answers for query in self.queries if not query.answers.overlap]
+        overlapping = [query.answers for query in self.queries if query.answers.overlap]
+        group_of: dict[int, int] = {}
+        for group in group_equal(clean) if clean else [list(range(self.size))]:
+            if len(group) > 1:
+                group_of.update(dict.fromkeys(group, mask_of(group)))
+        for concept in range(self.size):
+            itself = 1 << concept
+            alike = group_of.get(concept, itself)
+            for answers in overlapping:
+                if alike == itself:
+                    break
+                shared = 0
+                for answer in answers.of(concept):
+                    shared |= answers.masks[answer]
+                alike &= shared
+            yield alike
+
+    def inseparable_pairs(self, most: int) -> tuple[int, list[tuple[int, int]]]:
+        """How many conflicting pairs no query is sure to part, and the first `most` of them."""
+        count = 0
+        pairs: list[tuple[int, int]] = []
+        for concept, alike in enumerate(self.look_alikes()):
+            later = (alike & self.rivals(concept)) >> concept << concept
+            count += later.bit_count()
+            pairs += [(concept, other) for _, other in zip(range(most - len(pairs)), members(later), strict=False)]
+        return count, pairs
+
+
+def distance_rows(instance: Instance) -> tuple[Iterator[NDArray[Any]], Fraction]:
+    """Each concept's distances to all the concepts, as integers, and the unit of those integers."""
+    table = np.ascontiguousarray(label_table(instance))
+    weights, unit = scale_to_integers(instance.masses)
+    column = np.array(weights, dtype=np.int64 if sum(weights) < 2**62 else object)
+    return ((table != row) @ column for row in table), unit

@@ -1,0 +1,152 @@
+"""Queries, and the rules that declare them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import combinations, product
+from math import prod
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .answers import Answers
+from .errors import InputError
+from .exact import INFINITY, Exact
+
+
+@dataclass(frozen=True)
+class Query:
+    """A question of finite cost. `points` are the points that it is about, or None if it has no pool form."""
+
+    name: str
+    cost: Fraction
+    answers: Answers
+    kind: str  # membership, positive_example, equivalence or explicit
+    points: tuple[int, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Membership:
+    costs: tuple[Exact, ...]  # one per point
+
+
+@dataclass(frozen=True)
+class PositiveExample:
+    cost: Exact
+    subsets: tuple[tuple[int, ...], ...] | None  # None offers every nonempty subset
+
+
+@dataclass(frozen=True)
+class Equivalence:
+    cost: Exact
+    proper: bool
+
+
+@dataclass(frozen=True)
+class Explicit:
+    name: str
+    cost: Exact
+    answers: Answers
+
+
+Rule: TypeAlias = Membership | PositiveExample | Equivalence | Explicit
+
+
+def make_unique(names: Iterable[str]) -> list[str]:
+    """The names, with " (2)", " (3)" and so on after each repeat.
+
+    >>> make_unique(["frog", "frog", "frog (2)"])
+    ['frog', 'frog (3)', 'frog (2)']
+    """
+    unique = list(names)
+    taken = set(unique)
+    repeats: dict[str, int] = {}
+    if len(taken) < len(unique):
+        for index, name in enumerate(unique):
+            if name in repeats:
+                while unique[index] in taken:
+                    repeats[name] += 1
+                    unique[index] = f"{name} ({repeats[name]})"
+                taken.add(unique[index])
+            repeats.setdefault(name, 1)
+    return unique
+
+
+def count_queries(rule: Rule, concepts: int, labels: Sequence[Answers]) -> tuple[int, int]:
+    """How many queries a rule declares, and how many rows of cells they take, without building them."""
+    if isinstance(rule, Membership):
+        return len(labels), sum(_rows(column) for column in labels)
+    if rule.cost == INFINITY:
+        return 0, 0
+    if isinstance(rule, Explicit):
+        return 1, _rows(rule.answers)
+    if isinstance(rule, PositiveExample):
+        if rule.subsets is not None:
+            return len(rule.subsets), sum(len(subset) + 1 for subset in rule.subsets)
+        count = 2 ** len(labels) - 1
+        return count, count * (len(labels) // 2 + 1)
+    count = concepts if rule.proper else prod(len(column.names) for column in labels)
+    return count, count * (len(labels) + 1)
+
+
+def _rows(answers: Answers) -> int:
+    return len(answers.names) if answers.overlap else 1
+
+
+def expand(rule: Rule, concepts: Sequence[str], points: Sequence[str], labels: Sequence[Answers]) -> Iterator[Query]:
+    """The rule's queries of finite cost."""
+    if isinstance(rule, Membership):
+        for point, cost in enumerate(rule.costs):
+            if isinstance(cost, Fraction):
+                yield Query(points[point], cost, labels[point], "membership", (point,))
+    elif not isinstance(rule.cost, Fraction):
+        return
+    elif isinstance(rule, Explicit):
+        yield Query(rule.name, rule.cost, rule.answers, "explicit")
+    elif isinstance(rule, PositiveExample):
+        yield from _positive_examples(rule.cost, rule.subsets, points, labels)
+    else:
+        yield from _equivalences(rule.cost, concepts if rule.proper else None, points, labels)
+
+
+def _positive_examples(
+    cost: Fraction, subsets: Iterable[tuple[int, ...]] | None, points: Sequence[str], labels: Sequence[Answers]
+) -> Iterator[Query]:
+    def may_be(point: int, label: str) -> NDArray[np.bool_]:
+        column = labels[point]
+        if not set(column.names) <= {"0", "1"}:
+            raise InputError(f"a positive-example query needs labels 0 and 1, but point {points[point]!r} has others")
+        flags: NDArray[np.bool_] = column.matrix()[[name == label for name in column.names]].any(axis=0)
+        return flags
+
+    if subsets is None:
+        subsets = (subset for size in range(len(points)) for subset in combinations(range(len(points)), size + 1))
+    for subset in subsets:
+        none = np.logical_and.reduce([may_be(point, "0") for point in subset])
+        names = [points[point] for point in subset]
+        matrix = np.array([*(may_be(point, "1") for point in subset), none])
+        name = "positive" if len(subset) == len(points) else f"positive({','.join(names)})"
+        yield Query(name, cost, Answers.from_matrix(make_unique([*names, "none"]), matrix), "positive_example", subset)
+
+
+def _equivalences(
+    cost: Fraction, concepts: Sequence[str] | None, points: Sequence[str], labels: Sequence[Answers]
+) -> Iterator[Query]:
+    for point, column in zip(points, labels, strict=True):
+        if column.overlap:
+            raise InputError(f"an equivalence query needs one label per concept, but point {point!r} has several")
+    table = np.array([column.codes for column in labels])
+    guesses: Iterable[tuple[str, Sequence[int]]]
+    if concepts is not None:
+        guesses = zip(concepts, table.T.tolist(), strict=True)
+    else:
+        labellings = product(*(range(len(column.names)) for column in labels))
+        guesses = ((",".join(c.names[i] for c, i in zip(labels, row, strict=True)), row) for row in labellings)
+    names = make_unique([*points, "yes"])
+    for name, guess in guesses:
+        differs = table != np.array(guess)[:, None]
+        answers = Answers.from_matrix(names, np.vstack([differs, ~differs.any(axis=0)]))
+        yield Query(f"equivalent({name})", cost, answers, "equivalence")

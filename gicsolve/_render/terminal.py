@@ -1,0 +1,30 @@
+"""Text for a terminal, in which a user's names stay text."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from .._model.exact import show_exact
+
+if TYPE_CHECKING:
+    from .._model.result import Result
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def plain(text: object) -> str:
+    r"""One line of text, with control characters spelled out.
+
+    >>> print(plain("red\x1b[31m"))
+    red\x1b[31m
+    """
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], str(text))
+
+
+def show_bounds(result: Result) -> str:
+    """The value, or the bounds and why they did not meet."""
+    if result.value is not None:
+        return show_exact(result.value)
+    reason = "interrupted" if result.status == "interrupted" else "stopped at a limit"
+    return f"between {show_exact(result.lower_bound)} and {show_exact(result.upper_bound)} ({reason})"

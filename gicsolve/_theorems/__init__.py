@@ -1,0 +1,1 @@
+"""The papers' claims as data, and their checks."""

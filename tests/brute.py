@@ -1,0 +1,135 @@
+"""Brute force written from the definitions, and random cases for it. It shares no code with gicsolve."""
+
+import json
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from itertools import combinations, product
+
+from hypothesis import strategies as st
+
+
+@dataclass
+class Case:
+    """Distinct 0/1 rows, with membership costs ("inf" for none) and further queries as (cost, answers)."""
+
+    rows: list
+    point_costs: list
+    extra: list
+    classes: list
+    masses: list
+    goal: dict
+
+    @property
+    def queries(self):
+        everyone = range(len(self.rows))
+        points = [
+            (cost, [frozenset(h for h in everyone if self.rows[h][x] == label) for label in (0, 1)])
+            for x, cost in enumerate(self.point_costs)
+            if cost != "inf"
+        ]
+        return points + self.extra
+
+    def to_json(self):
+        explicit = [
+            {
+                "type": "explicit",
+                "name": f"q{j}",
+                "cost": str(cost),
+                "answers": {f"a{k}": [f"h{h}" for h in sorted(answer)] for k, answer in enumerate(answers)},
+            }
+            for j, (cost, answers) in enumerate(self.extra)
+        ]
+        costs = {f"x{x + 1}": str(cost) for x, cost in enumerate(self.point_costs)}
+        return json.dumps(
+            {
+                "format": "gicsolve/1",
+                "concepts": {f"h{h}": list(row) for h, row in enumerate(self.rows)},
+                "classes": {f"h{h}": f"c{c}" for h, c in enumerate(self.classes)},
+                "masses": [str(mass) for mass in self.masses],
+                "queries": [{"type": "membership", "cost": costs}, *explicit],
+            }
+        ).encode()
+
+    def conflict(self, g, h):
+        if self.goal.get("allow_ambiguous") and all(any({g, h} <= a for a in answers) for _, answers in self.queries):
+            return False
+        if "radius" in self.goal:
+            apart = sum(m for m, a, b in zip(self.masses, self.rows[g], self.rows[h], strict=True) if a != b)
+            return apart >= self.goal["radius"]
+        return self.goal["kind"] == "concept" or self.classes[g] != self.classes[h]
+
+    def finished(self):
+        """The goal, as a test on sets of concepts."""
+        if "delta" in self.goal:
+            return lambda alive: len(alive) <= self.goal["delta"] * len(self.rows) + 1
+        pairs = [{g, h} for g, h in combinations(range(len(self.rows)), 2) if self.conflict(g, h)]
+        return lambda alive: not any(pair <= alive for pair in pairs)
+
+
+def cost_complexity(case):
+    finished, queries = case.finished(), case.queries
+
+    @cache
+    def cost(alive):
+        if finished(alive):
+            return 0
+        useful = [(c, answers) for c, answers in queries if not any(alive <= a for a in answers)]
+        return min((c + max(cost(alive & a) for a in answers) for c, answers in useful), default=math.inf)
+
+    return cost(frozenset(range(len(case.rows))))
+
+
+def identification_cost(case):
+    finished, queries = cache(case.finished()), case.queries
+    everyone = frozenset(range(len(case.rows)))
+
+    def cheapest_certificate(oracle):
+        reached = {everyone: 0}
+        for (price, _), answer in zip(queries, oracle, strict=True):
+            for alive, cost in list(reached.items()):
+                reached[alive & answer] = min(reached.get(alive & answer, math.inf), cost + price)
+        return min((cost for alive, cost in reached.items() if finished(alive)), default=math.inf)
+
+    return max(cheapest_certificate(oracle) for oracle in product(*(answers for _, answers in queries)))
+
+
+def random_case(rng, most_concepts=8, most_points=5, most_extra=2):
+    """Uneven or unit costs, overlapping or clean answers, uneven masses, and any goal."""
+    points = rng.randint(1, most_points)
+    density = rng.choice([0.15, 0.3, 0.5])
+    draws = rng.randint(1, most_concepts) + most_concepts // 2
+    rows = sorted({tuple(int(rng.random() < density) for _ in range(points)) for _ in range(draws)})[:most_concepts]
+    rng.shuffle(rows)
+    prices = rng.choice([[1], [1], [1, 2, 3], [Fraction(1, 2), 1, Fraction(7, 3), 5], list(range(1, 30))])
+    extra = []
+    for _ in range(rng.randint(0, most_extra)):
+        answers = [set() for _ in range(rng.randint(1, 4))]
+        overlap = rng.choice([0, 0, 0.15, 0.4])
+        for h in range(len(rows)):
+            for answer in [rng.choice(answers), *(a for a in answers if rng.random() < overlap)]:
+                answer.add(h)
+        extra.append((rng.choice(prices), [frozenset(answer) for answer in answers]))
+    weights = [rng.choice([0, 1, 1, 2, 3]) for _ in range(points - 1)] + [1]
+    ambiguous = {"allow_ambiguous": rng.random() < 0.3}
+    goals = [
+        {"kind": "concept"} | ambiguous,
+        {"kind": "concept"},
+        {"kind": "class"} | ambiguous,
+        {"radius": Fraction(rng.randint(1, 5), 8)} | ambiguous,
+        {"delta": Fraction(rng.randint(0, 4), 10)},
+    ]
+    classes = rng.randint(2, 4)
+    return Case(
+        rows=rows,
+        point_costs=["inf" if rng.random() < 0.06 else rng.choice(prices) for _ in range(points)],
+        extra=extra,
+        classes=[rng.randrange(classes) for _ in rows],
+        masses=[Fraction(weight, sum(weights)) for weight in weights],
+        goal=rng.choice(goals),
+    )
+
+
+def cases(**sizes):
+    return st.randoms(use_true_random=True).map(lambda rng: random_case(rng, **sizes))

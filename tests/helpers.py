@@ -1,0 +1,13 @@
+"""Turns the brute force's cases into gicsolve's objects."""
+
+from gicsolve._formats.instance_file import read_instance
+
+from gicsolve import Goal
+
+
+def instance_of(case):
+    return read_instance(case.to_json(), "case")
+
+
+def goal_of(case):
+    return Goal(**case.goal)
