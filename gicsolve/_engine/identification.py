@@ -1,0 +1,111 @@
+"""The general identification cost: the cheapest certificate of the hardest oracle."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from fractions import Fraction
+from math import log2
+from typing import Any
+
+from .._model.errors import InternalError, unknown_name
+from .._model.exact import INFINITY, Exact
+from .._model.limits import Budget, Stopped
+from .._model.problem import Problem
+from .._model.result import Result, infinite_result, make_result
+from .._model.strategy import replay
+from .oracles import Hardest, OracleSearch, answer_mask
+
+ENGINES = ("search", "cpsat")
+FEW_ORACLES_LOG2 = 12  # up to here no strategy is consulted, so that GIC ≤ CC compares independent numbers
+ROUNDS_BEFORE_HELP = 2000
+CONCEPTS_TRIED = 300
+
+
+def check_engine(engine: str) -> None:
+    if engine not in ENGINES:
+        raise unknown_name("engine", engine, ENGINES)
+
+
+def identification_cost(problem: Problem, budget: Budget, *, engine: str = "search") -> Result:
+    """GIC, or GPIC under a partial goal, with the hardest oracle and its cheapest certificate."""
+    check_engine(engine)
+    search = OracleSearch(problem, budget, engine)
+    unit = problem.scaled_costs[1]
+    upper_bound: Exact = INFINITY
+    unsplittable = 0
+    if sum(log2(len(answers)) for answers in search.choices) > FEW_ORACLES_LOG2:
+        upper_bound, unsplittable = greedy_bound(problem, budget)
+    try:
+        for count, _ in enumerate(() if unsplittable else search.rounds(search.choices)):
+            budget.report("gic", search.cost * unit, upper_bound)
+            if count == ROUNDS_BEFORE_HELP:
+                upper_bound = min(upper_bound, _seek_help(search))
+            if search.cost * unit == upper_bound or search.infinite:
+                break
+        upper_bound = search.cost * unit
+    except Stopped:
+        if upper_bound == INFINITY:
+            upper_bound = plain_bound(problem)
+    if search.infinite:
+        unsplittable = search.cover.left_by(range(len(problem.queries)))
+    if unsplittable:
+        oracle = [next(a for a in widest if not unsplittable & ~answer_mask(query.answers, a))
+                  for query, widest in zip(problem.queries, search.choices, strict=True)]  # fmt: skip
+        return infinite_result("gic", problem, unsplittable, budget, engine=engine, oracle=name_oracle(problem, oracle))
+    witness = checked_witness(problem, search.hardest) if search.hardest else {}
+    return make_result(
+        "gic", search.cost * unit, upper_bound, problem.size, budget, engine=engine, goal=problem.goal, **witness
+    )
+
+
+def greedy_bound(problem: Problem, budget: Budget) -> tuple[Exact, int]:
+    """An upper bound, and an unsplittable set or 0. Against any oracle, a strategy's questions are a certificate."""
+    from .cost import ratio_learner
+
+    greedy = ratio_learner(problem, budget.share(budget.seconds_left / 2, quiet=True))
+    return INFINITY if greedy.plan is None else replay(problem, greedy.plan).worst_cost, greedy.unsplittable
+
+
+def plain_bound(problem: Problem) -> Exact:
+    """An upper bound that takes no search: if all the queries finish, so do a few that each remove a concept."""
+    if problem.inseparable_pairs(0)[0]:
+        return INFINITY
+    costs = sorted((query.cost for query in problem.queries), reverse=True)
+    return sum(costs[: max(problem.size - problem.survivors, 0)], Fraction(0))
+
+
+def _seek_help(search: OracleSearch) -> Exact:
+    """For a loop that drags on: tries the oracles of some concepts, and returns the cost of a better strategy."""
+    from .cost import cost_complexity
+
+    problem, budget = search.problem, search.budget
+    current = list(search.oracle)
+    for concept in range(0, problem.size, problem.size // CONCEPTS_TRIED + 1):
+        search.adopt((query, answers[0]) for query, answers in enumerate(search.choices_of(concept)))
+        if search.certify() is None:
+            return INFINITY
+    search.adopt(enumerate(current))
+    with suppress(Stopped):
+        return cost_complexity(problem, budget.share(budget.seconds, quiet=True), polish=False).upper_bound
+    return INFINITY
+
+
+def name_oracle(problem: Problem, oracle: Sequence[int]) -> dict[str, str]:
+    return {query.name: query.answers.names[answer] for query, answer in zip(problem.queries, oracle, strict=True)}
+
+
+def checked_witness(problem: Problem, hardest: Hardest, alive: int | None = None) -> dict[str, Any]:
+    """The oracle and its certificate in names, once it is checked that they finish `alive` at the stated cost."""
+    assert hardest.bracket is not None
+    chosen = sorted(hardest.bracket.chosen)
+    left = problem.everything if alive is None else alive
+    for query in chosen:
+        left &= answer_mask(problem.queries[query].answers, hardest.oracle[query])
+    costs = problem.scaled_costs[0]
+    if not problem.is_finished(left) or sum(costs[query] for query in chosen) != hardest.bracket.upper_bound:
+        raise InternalError("the certificate does not finish the goal at its stated cost")
+    return {
+        "oracle": name_oracle(problem, hardest.oracle),
+        "certificate": tuple(problem.queries[query].name for query in chosen),
+    }
