@@ -121,16 +121,22 @@ def replay(problem: Problem, plan: Plan) -> Strategy:
     return Strategy(tuple(nodes), by_name, prices[max(paid)], sum(paid) * unit / problem.size)
 
 
-def plan_from_policy(problem: Problem, choose: Callable[[int], int]) -> list[Step]:
-    """The plan that asks `choose(concept_mask)` in each unfinished version space. That query must split it."""
+def plan_from_policy(problem: Problem, choose: Callable[[int], int], first: int | None = None) -> list[Step]:
+    """The plan that asks `choose(concept_mask)` in each unfinished version space. That query must split it.
+
+    The query `first`, if given, is asked before all others, whether it helps or not.
+    """
     spaces = [problem.everything]
-    numbers = {problem.everything: 0}
+    numbers: dict[int, int] = {}
     plan: list[Step] = []
     for space in spaces:
-        if problem.is_finished(space):
+        if first is not None and not plan:
+            query = first
+        elif problem.is_finished(space):
             plan.append(None)
             continue
-        query = choose(space)
+        else:
+            query = choose(space)
         branches = {}
         for answer, mask in enumerate(problem.queries[query].answers.masks):
             if left := space & mask:

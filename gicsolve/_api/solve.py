@@ -1,0 +1,46 @@
+from __future__ import annotations
+
+from .._engine.cost import cost_complexity
+from .._formats.load import Source, load
+from .._model.errors import UnsupportedError, unknown_name
+from .._model.files import FilePath
+from .._model.goal import Goal
+from .._model.instance import query_index
+from .._model.limits import Budget, Limits
+from .._model.problem import Problem
+from .._model.result import Result
+
+_ENGINES = ("search", "reference")
+
+
+def solve(
+    source: Source,
+    *,
+    goal: Goal | None = None,
+    engine: str = "search",
+    limits: Limits | None = None,
+    first: str | None = None,
+    pool_size: int | None = None,
+    proof: FilePath | None = None,
+) -> Result:
+    """The cost complexity: the least worst-case cost of reaching the goal, with a strategy that meets it.
+
+    `first` names a query that must be asked before any other. `pool_size` gives CC(m), the maximum over pools of at
+    most m points. `proof` names a file for a proof of both bounds, which `check` verifies.
+
+    >>> result = solve("thresholds:n=7")
+    >>> print(result.status, result.value, result.strategy.nodes[0].query)
+    optimal 3 x4
+    """
+    if engine not in _ENGINES:
+        raise unknown_name("engine", engine, _ENGINES)
+    instance = load(source)
+    budget = Budget(limits)
+    if pool_size is not None:
+        from .._measures.pools import growth
+
+        if first is not None or proof is not None:
+            raise UnsupportedError("--pool-size cannot be combined with --first or --proof")
+        return growth("cost_complexity", instance, goal, pool_size, budget, engine=engine)
+    forced = None if first is None else query_index(instance, first)
+    return cost_complexity(Problem(instance, goal), budget, engine=engine, first=forced)
