@@ -9,19 +9,86 @@ import click
 
 import gicsolve
 
+from .._formats.reading import CHOICES, Reading, flag
+from .._model.errors import InputError
 from .options import Command
 from .output import note
+
+
+def _option(key: str, metavar: str | None, text: str, **settings: Any) -> Any:
+    if key in CHOICES:
+        settings["type"] = click.Choice(CHOICES[key])
+    return click.option(flag(key), key, metavar=metavar, help=text, **settings)
+
+
+_OPTIONS = [
+    _option("name_column", "COL", "The column of names. COL is a header, or a position from 1."),
+    click.option("--no-name", is_flag=True, help="No column holds names."),
+    _option("class_column", "COL", "The column of classes."),
+    _option("ignore", "COL,...", "Columns to drop.", multiple=True),
+    _option("transpose", None, "Tests are rows, and candidates are columns.", is_flag=True),
+    click.option("--header/--no-header", default=None, help="Whether the first row names the tests."),
+    _option("blank", None, "What a blank cell means."),
+    _option("unknown", "WORD,...", "Words that mean unknown, as ? does.", multiple=True),
+    _option("na", None, "What NA, N/A and a NEXUS gap mean."),
+    _option("thresholds", "COL,...", "Measurements to ask about as 'at most t?'.", multiple=True),
+    _option("states", "COL,...", "Measurements whose every value is a state.", multiple=True),
+    _option("measurements", None, "What to do with all the other measurements."),
+    _option("lists", "COL,...", "Columns in which / , ; and 'or' list states.", multiple=True),
+    _option("literal", "COL,...", "Columns to take exactly as written.", multiple=True),
+    _option("decimal", None, "The decimal mark."),
+    _option("input_format", "FORMAT", f"One of {', '.join(CHOICES['input_format'])}."),
+    _option("separator", "CHAR", "A character, or tab, comma, semicolon, bar or space."),
+    _option("encoding", "NAME", "Such as utf-8 or cp1252."),
+    _option("sheet", "SHEET", "A workbook's sheet, or a NEXUS file's matrix."),
+    _option("skip_lines", "N,N-N", "Lines to leave out; 0 keeps them all.", multiple=True),
+    _option("costs", "FILE", "A test and its cost on each line."),
+    _option("without", "TEST,...", "Tests that may not be asked.", multiple=True),
+    _option("known", "TEST=ANSWER", "An answer that is known already; may be repeated.", multiple=True),
+    _option("two_way", None, "Ask only questions with two answers.", is_flag=True),
+]
+
+
+def table_options(command: Command) -> Command:
+    """Adds the options for reading a source. The command receives `reading`, the keyword arguments for `load`."""
+
+    @wraps(command)
+    def wrapper(*, no_name: bool, **rest: Any) -> Any:
+        reading = {key: rest.pop(key) for key in Reading.__annotations__}
+        if no_name and reading["name_column"] is not None:
+            raise InputError("--name and --no-name exclude each other")
+        reading["known"] = _known(reading["known"])
+        given = {key: value for key, value in reading.items() if value or (key == "header" and value is False)}
+        return command(reading=given | ({"name_column": False} if no_name else {}), **rest)
+
+    for option in reversed(_OPTIONS):
+        wrapper = option(wrapper)
+    return wrapper
 
 
 def instance_argument(command: Command) -> Command:
     """Adds INSTANCE and the table options. The command receives the loaded `instance`."""
 
     @click.argument("source", metavar="INSTANCE")
+    @table_options
     @wraps(command)
-    def wrapper(*, source: str, **rest: Any) -> Any:
-        instance = gicsolve.load(source)
+    def wrapper(*, source: str, reading: Reading, **rest: Any) -> Any:
+        instance = gicsolve.load(source, **reading)
         for line in instance.notes:
             note(line)
         return command(instance=instance, **rest)
 
     return wrapper
+
+
+def _known(items: tuple[str, ...]) -> dict[str, str]:
+    """Splits at the last = that has something after it and no < or > before it, since names hold those signs."""
+    known: dict[str, str] = {}
+    for item in items:
+        signs = [i for i in range(1, len(item) - 1) if item[i] == "=" and item[i - 1] not in "<>="]
+        if not signs:
+            raise InputError(f"--known: expected TEST=ANSWER, found {item!r}")
+        test, answer = item[: signs[-1]].strip(), item[signs[-1] + 1 :].strip()
+        if known.setdefault(test, answer) != answer:
+            raise InputError(f"--known: {test!r} is given two answers")
+    return known

@@ -1,0 +1,134 @@
+"""Delimited text, with any separator; and lines of bit strings."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby, islice
+
+from .._model.errors import InputError
+from .._model.sizes import MAX_QUERIES, check_size
+from .grid import Cell, Grid
+from .wording import quoted
+
+SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
+SAMPLE_ROWS = 200
+_HINT = re.compile(r'\s*"?sep=(.)"?[ ,;]*\n', re.IGNORECASE)
+_RULE = re.compile(r"(?m)^[ |:]*-{3}[ |:-]*$")
+_BITS = re.compile(r"(?:(\S[^:=,;\t|]{0,200}?)[ \t]*[:= \t][ \t]*)?([01?*]+)")
+
+
+def read_delimited(text: str, place: str, separator: str | None) -> Grid:
+    if hint := _HINT.match(text):  # the line that tells Excel the separator
+        separator, text = separator or hint[1], "\n" * hint[0].count("\n") + text[hint.end() :]
+    if separator is None:
+        separator = _guess_separator(text, place)
+    separator = (SEPARATORS | {"\\t": "\t"}).get(separator.lower(), separator)
+    if len(separator) != 1 or separator in '"\n\r':
+        raise InputError(f"--separator: expected one character or one of {', '.join(SEPARATORS)}, found {separator!r}")
+    word = next((name for name, mark in SEPARATORS.items() if mark == separator), repr(separator))
+    grid = Grid(place, [], [], [f"{word}-separated"])
+    for line, row in _rows(text, separator, place):
+        grid.rows.append(row)
+        grid.lines.append(line)
+        if len(grid.rows) > MAX_QUERIES + SAMPLE_ROWS:
+            check_size(text.count("\n"), 0, place)
+    return grid
+
+
+def _rows(text: str, separator: str, place: str) -> Iterator[tuple[int, list[str]]]:
+    """The rows that are not blank, each with the line on which it starts."""
+    if separator == " ":
+        text = "\n".join(line.replace("\t", " ").strip() for line in text.split("\n"))
+    elif separator == "|" and _RULE.search(text):  # a Markdown table
+        lines = _RULE.sub("", text).split("\n")
+        text = "\n".join(line.strip().removeprefix("|").removesuffix("|") for line in lines)
+    if '"' in text and separator not in " \t":  # spaces after a closing quote
+        text = re.sub(rf'(?<=[^"{re.escape(separator)} \n]") +(?={re.escape(separator)}|\n|\Z)', "", text)
+    brackets = separator in ", " and "[" in text
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=separator != "\t")
+    line = 1
+    try:
+        for row in reader:
+            if "".join(row).strip():
+                yield line, _join_lists(row, separator) if brackets else row
+            line = reader.line_num + 1
+    except csv.Error as error:
+        cause = 'a quoted cell is not closed properly; write a quote inside it as ""'
+        if "field limit" in str(error):
+            cause = f"a quote is never closed, or a cell is longer than {csv.field_size_limit():,} characters"
+        raise InputError(f"{place}: line {line}: {cause}") from None
+
+
+def _join_lists(row: Sequence[str], separator: str) -> list[str]:
+    """Puts together a list such as [a, b] that was typed without quotes."""
+    cells: list[str] = []
+    start = None
+    for cell in row:
+        cells.append(cell)
+        if len(cell) > 1 and cell[0] == "[" and "]" not in cell:
+            start = len(cells) - 1
+        elif start is not None and cell.rstrip().endswith("]") and "[" not in cell:
+            cells[start:], start = [separator.join(cells[start:])], None
+    return cells
+
+
+def _guess_separator(text: str, place: str) -> str:
+    """The separator that gives the longest run of equally wide rows."""
+    sample = "\n".join(text[: 1 << 22].split("\n", 5 * SAMPLE_ROWS)[: 5 * SAMPLE_ROWS])
+    scores: dict[str, tuple[bool, int]] = {}
+    for name, separator in SEPARATORS.items():
+        widths: list[int] = []
+        if separator in sample and not (name == "space" and any(scores[n][0] for n in ("tab", "semicolon", "comma"))):
+            try:
+                for _, row in islice(_rows(sample, separator, place), SAMPLE_ROWS):
+                    widths.append(len(row))
+            except InputError:  # the full read reports it, should this separator win
+                pass
+        run = max((len(list(rows)) for width, rows in groupby(widths) if width > 1), default=0)
+        scores[name] = (2 * sum(width > 1 for width in widths) > len(widths), run)
+    best = [name for name, score in scores.items() if score == max(scores.values())]
+    if best[:2] == ["semicolon", "comma"] and scores["comma"][0]:
+        raise InputError(
+            f"{place}: both semicolons and commas divide the lines evenly; "
+            "say which with --separator semicolon or --separator comma"
+        )
+    return best[0] if scores[best[0]][1] else "comma"
+
+
+def _bit_lines(text: str) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(io.StringIO(text), 1):
+        if line := line.partition("#")[0].strip():
+            yield number, line
+
+
+def looks_like_bits(text: str) -> bool:
+    """Whether most lines are bare bit strings, or all are bit strings after a name."""
+    matches = [_BITS.fullmatch(line) for _, line in islice(_bit_lines(text[: 1 << 22]), SAMPLE_ROWS)]
+    bare = sum(match is not None and match[1] is None for match in matches)
+    named = sum(match is not None and len(match[2]) > 1 and len((match[1] or "").split()) == 1 for match in matches)
+    return 2 * bare > len(matches) or named == len(matches) > 0
+
+
+def read_bits(text: str, place: str) -> Grid:
+    """One concept a line, such as 0110 or "h3: 01?0". A concept with no name is called by its bits."""
+    lines = list(_bit_lines(text))
+    matches = [_BITS.fullmatch(line) for _, line in lines]
+    width = max(Counter(len(match[2]) for match in matches if match).items(), key=lambda item: item[1], default=(0,))[0]
+    check_size(len(lines), width, place)
+    rows: list[Sequence[Cell]] = []
+    names = []
+    for (number, line), match in zip(lines, matches, strict=True):
+        if not match:
+            raise InputError(
+                f"{place}: line {number}: {quoted(line)} is not a string of 0, 1 and ?; "
+                f"leave it out with --skip-lines {number}"
+            )
+        if len(match[2]) != width:
+            raise InputError(f"{place}: line {number} has {len(match[2])} bits, and most lines have {width}")
+        rows.append(list(match[2].replace("*", "?")))
+        names.append(match[1] or match[2])
+    return Grid(place, rows, [number for number, _ in lines], ["bit strings"], header=False, names=names)

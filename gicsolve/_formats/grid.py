@@ -1,0 +1,30 @@
+"""What every table reader hands on: rows of cells, before any meaning is given to them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+# Text still to be interpreted; or the exact states that the source declared; or None for unknown.
+Cell: TypeAlias = str | tuple[str, ...] | None
+
+
+@dataclass
+class Grid:
+    """Rows that are not blank, and may differ in length."""
+
+    place: str
+    rows: list[Sequence[Cell]]
+    lines: list[int]  # where each row stands in its source
+    remarks: list[str] = field(default_factory=list)  # how the source was read
+    unit: str = "line"  # what `lines` counts
+    header: bool | None = None  # whether the first row is a header, if the format settles that
+    names: list[str] | None = None  # one per row below the header, if the format keeps names apart
+
+    def at(self, row: int) -> str:
+        return f"{self.place}: {self.unit} {self.lines[row]}"
+
+
+def text_of(cell: Cell) -> str:
+    return cell if isinstance(cell, str) else "?" if cell is None else "|".join(cell)

@@ -1,0 +1,103 @@
+"""Columns of measurements and ranges, and the threshold questions that they become."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from fractions import Fraction
+
+import numpy as np
+
+from .._model.answers import Answers
+from .._model.errors import InputError
+from .._model.sizes import check_size
+from .grid import Grid, text_of
+from .layout import Column
+from .numerals import Span, decimal_style, read_fraction, read_number, read_span
+from .reading import Reading, fold
+from .states import is_not_available, unknown_words
+from .wording import quoted
+
+MOST_NUMERIC_STATES = 10
+AT_MOST = " <= "  # between the column's name and the threshold, in a question's name
+
+
+def measurement_sign(column: Column) -> tuple[int, str] | None:
+    """A value that shows the column to hold measurements, and how it does; None for a column of states."""
+    numbers: set[tuple[Fraction, str]] = set()
+    for value, cell in enumerate(column.values):
+        if not isinstance(cell, str):
+            continue
+        if span := read_span(cell):
+            ends = [_either_style(end) for end in span.ends]
+            if len(ends) == 2 and ends[0] > ends[1]:
+                continue  # a date such as 2024-11, or a score
+            if len(ends) == 2:
+                return value, f"the range {quoted(cell)}"
+            if ends[0].denominator > 1:
+                return value, f"the measurement {quoted(cell)}"
+            numbers.add((ends[0], span.unit))
+        elif (fraction := read_fraction(cell)) is not None:
+            numbers.add((fraction, ""))
+        if len(numbers) > MOST_NUMERIC_STATES:
+            return value, f"more than {MOST_NUMERIC_STATES} different numbers"
+    return None
+
+
+def _either_style(text: str) -> Fraction:
+    """The reading of a number that is not whole, if it has one: 1,234 may be a measurement."""
+    readings = [number for style in ("point", "comma") if (number := read_number(text, style)) is not None]
+    return max(readings, key=lambda number: number.denominator)
+
+
+def threshold_questions(column: Column, body: Grid, options: Reading) -> list[tuple[str, Answers]]:
+    """Asks "at most t?" for each upper end t but the last. A range that straddles t may give either answer.
+
+    No other threshold is needed: lowering one to the nearest upper end takes rows out of "yes" and adds none to "no".
+    """
+    unknown = unknown_words(options) | {""}
+    spans: dict[int, Span] = {}
+
+    def refuse(value: int, cause: str) -> InputError:
+        cell = quoted(text_of(column.values[value]))
+        return InputError(f"{body.at(column.first_row(value))}, test {quoted(column.name)}: {cell} {cause}")
+
+    for value, text in enumerate(map(text_of, column.values)):
+        if fold(text) in unknown or (is_not_available(text) and options.get("na") == "unknown"):
+            continue
+        span = Span((text,), "") if read_fraction(text) is not None else read_span(text)
+        if span is None:
+            raise refuse(value, "is not a number or a range; correct it, or name it as unknown with --unknown")
+        spans[value] = span
+    units = list(dict.fromkeys(span.unit for span in spans.values() if span.unit))
+    if len(units) > 1:
+        other = next(value for value, span in spans.items() if span.unit == units[1])
+        raise refuse(other, f"is not in {quoted(units[0])} like the cells above it; use one unit")
+    written = (end for span in spans.values() for end in span.ends)
+    style = decimal_style(written, options.get("decimal"), f"{body.place}: test {quoted(column.name)}")
+
+    ends: dict[int, tuple[Fraction, Fraction]] = {}
+    spelling: dict[Fraction, str] = {}
+    for value, span in spans.items():
+        low, high = (read_fraction(end) or read_number(end, style) for end in (span.ends[0], span.ends[-1]))
+        if low is None or high is None:
+            if "/" not in span.ends[0]:
+                raise refuse(value, f"is not a number with a decimal {style}; see --decimal")
+            low = high = Fraction(0)
+        if low > high:
+            raise refuse(value, "is a range that runs backwards")
+        ends[value] = low, high
+        spelling.setdefault(high, span.ends[-1])
+    cuts = sorted(spelling)[:-1]
+    check_size(len(column.codes), len(cuts), f"{body.place}: test {quoted(column.name)}", rows=2 * len(cuts))
+    ranks = np.array([(0, len(cuts))] * len(column.values))
+    for value, (low, high) in ends.items():
+        ranks[value] = bisect_left(cuts, low), bisect_left(cuts, high)
+    lows, highs = ranks[column.codes].T
+    unit = f" {units[0]}" if units else ""
+    return [
+        (
+            f"{column.name}{AT_MOST}{spelling[cut]}{unit}",
+            Answers.from_matrix(("yes", "no"), np.array([lows <= i, highs > i])),
+        )
+        for i, cut in enumerate(cuts)
+    ]

@@ -1,0 +1,106 @@
+"""Numbers, measurements and ranges as people type them."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import NamedTuple
+
+from .._model.errors import InputError
+from .wording import quoted
+
+_GROUP = "[ '’]"
+_STYLES = {
+    style: re.compile(
+        rf"[+-]?(([1-9]\d{{0,2}}(({group}|{_GROUP})\d{{3}})+|0|[1-9]\d*)({mark}\d*)?|{mark}\d+)(e[+-]?\d{{1,3}})?", re.I
+    )
+    for style, mark, group in (("point", r"\.", ","), ("comma", ",", r"\."))
+}
+_NUMBER = rf"[+-]?(?:\d+(?:(?:[.,]|{_GROUP}(?=\d{{3}}))\d+)*|\.\d+)(?:[eE][+-]?\d{{1,3}})?"
+_UNIT = r"(?: ?(?P<unit>(?:[^\W\d_]|[%°$€£¥]){1,12}(?:/[^\W\d_]{1,4})?))?"
+_FORMS = [
+    re.compile(rf"(?P<sign>[$€£¥] ?)?{form}{_UNIT}")
+    for form in (
+        rf"(?P<low>{_NUMBER})",
+        rf"\[ ?(?P<low>{_NUMBER}) ?(?:, |;) ?(?P<high>{_NUMBER}) ?\]",
+        r"\[ ?(?P<low>[+-]?[\d.]+) ?, ?(?P<high>[+-]?[\d.]+) ?\]",
+        rf"\[ ?(?P<low>{_NUMBER}) ?\]",
+        rf"(?P<low>{_NUMBER}) ?(?:-|–|—|\.\.|to) ?(?P<high>{_NUMBER})",
+    )
+]
+_FRACTION = re.compile(r"(?:([1-9]\d{0,8}) )?(0|[1-9]\d{0,8})/([1-9]\d{0,8})")
+LONGEST = 80
+
+
+class Span(NamedTuple):
+    """A measurement as it was written: one number, or the two ends of a range."""
+
+    ends: tuple[str, ...]
+    unit: str
+
+
+def _plain_digits(text: str) -> str:
+    return text if text.isascii() else unicodedata.normalize("NFKC", text).replace("−", "-")
+
+
+def read_number(text: str, style: str) -> Fraction | None:
+    """The value, if `text` is a number with that decimal mark. A code such as 01 is not a number.
+
+    >>> read_number("1.234,5", "comma"), read_number("1.0", "point"), read_number("01", "point")
+    (Fraction(2469, 2), Fraction(1, 1), None)
+    """
+    text = _plain_digits(text)
+    if len(text) > LONGEST or not _STYLES[style].fullmatch(text):
+        return None
+    text = re.sub(_GROUP, "", text)
+    return Fraction(text.replace(",", "") if style == "point" else text.replace(".", "").replace(",", "."))
+
+
+def read_fraction(text: str) -> Fraction | None:
+    """The value of 3/4 or of 1 1/2."""
+    match = _FRACTION.fullmatch(text)
+    return match and int(match[1] or 0) + Fraction(int(match[2]), int(match[3]))
+
+
+def is_number(text: str) -> bool:
+    text = _plain_digits(text)
+    return len(text) <= LONGEST and any(pattern.fullmatch(text) for pattern in _STYLES.values())
+
+
+def read_span(text: str) -> Span | None:
+    """The numbers and the unit of a cell such as 12.5, "3 cm", "10-20" or "[10, 20]"."""
+    if len(text) > LONGEST or not re.match(r"[\d\[+.$€£¥−-]", text):
+        return None
+    for form in _FORMS:
+        if match := form.fullmatch(_plain_digits(text)):
+            ends = tuple(end for end in (match["low"], match.groupdict().get("high")) if end)
+            if all(map(is_number, ends)):
+                return Span(ends, (match["unit"] or match["sign"] or "").strip())
+    return None
+
+
+def decimal_style(numbers: Iterable[str], given: str | None, place: str) -> str:
+    """The decimal mark that all these numbers share. Refuses to guess whether 1,234 is above or below 2."""
+    if given:
+        return given
+    only: dict[str, str] = {}
+    doubtful = None
+    for text in numbers:
+        fits = [style for style, pattern in _STYLES.items() if pattern.fullmatch(_plain_digits(text))]
+        if len(fits) == 1:
+            only.setdefault(fits[0], text)
+        elif fits and "," in text:
+            doubtful = text
+    if len(only) == 2:
+        raise InputError(
+            f"{place}: {quoted(only['point'])} has a decimal point and {quoted(only['comma'])} a decimal comma; "
+            "write them alike"
+        )
+    if doubtful and not only:
+        raise InputError(
+            f"{place}: the comma in {quoted(doubtful)} may mark decimals or thousands; "
+            "say which mark is the decimal one with --decimal comma or --decimal point"
+        )
+    return next(iter(only), "point")

@@ -1,0 +1,256 @@
+"""Instances from Python objects: arrays, DataFrames, sets, functions and graphs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
+from dataclasses import replace
+from itertools import islice
+from typing import Any, Literal, TypeVar, Unpack
+
+import numpy as np
+
+from .._model.answers import Answers
+from .._model.errors import InputError, unknown_name
+from .._model.exact import Number, read_cost
+from .._model.instance import Instance, build_instance
+from .._model.queries import Membership
+from .._model.sizes import MAX_CONCEPTS, check_size
+from .grid import Cell, Grid
+from .narrow import narrow
+from .reading import Reading, checked, flag
+from .table import read_table
+from .wording import counted
+
+_T = TypeVar("_T")
+_Concept = TypeVar("_Concept")
+_Query = TypeVar("_Query")
+
+
+def from_table(table: Any, *, name: str = "table", **options: Unpack[Reading]) -> Instance:
+    """The instance with a concept for each row and a test for each column, read as `load` reads a file.
+
+    `table` is a DataFrame, a 2-D array, a list of rows, a list of dicts, or a mapping from names to rows. A DataFrame's
+    index holds the names unless it is unnamed and numeric. Arrays and lists have no header unless `header=True`.
+    None is unknown, NaN is a blank, and a list or a set holds several states.
+
+    >>> from_table({"owl": {"flies": "yes", "legs": 2}, "cat": {"flies": "no", "legs": 4}}).query_names
+    ('flies', 'legs')
+    >>> from_table([[0, 0], [0, 1], [1, None]]).concepts
+    ('row 1', 'row 2', 'row 3')
+    """
+    options = checked(options)
+    if stray := sorted(options.keys() & {"input_format", "encoding", "separator", "sheet", "skip_lines"}):
+        raise InputError(f"{name}: {flag(stray[0])} is for files; read a file with load")
+    names = None
+    top: list[Any] | None = None
+    if hasattr(table, "columns") and hasattr(table, "to_numpy"):
+        index = getattr(table, "index", None)
+        if index is not None and (index.name is not None or index.dtype.kind not in "iu"):
+            names = [str(label) for label in index]
+        top, table = list(table.columns), (table.to_numpy() if index is None else table.to_numpy(dtype=object))
+    elif isinstance(table, Mapping):
+        names, table = [str(key) for key in table], table.values()
+    if isinstance(table, np.ndarray):
+        if table.ndim != 2:
+            raise InputError(f"{name}: expected an array of two dimensions, found {table.ndim}")
+        check_size(table.shape[0], table.shape[1], name)
+        table = table.tolist()
+    records = _listed(table, f"{name}: the table")
+    if records and all(isinstance(record, Mapping) for record in records):
+        top = list(dict.fromkeys(key for record in records for key in record))
+        records = [[record.get(key, "") for key in top] for record in records]
+    rows: list[Sequence[Cell]] = [] if top is None else [[str(key) for key in top]]
+    for number, record in enumerate(records, 1):
+        if isinstance(record, Set | Mapping):
+            raise InputError(f"{name}: row {number} is a {type(record).__name__}, not a row of cells; see from_sets")
+        rows.append([_cell(value) for value in _listed(record, f"{name}: row {number}")])
+    header = top is not None or (names is None and bool(options.get("header")))
+    if not any(rows[header:]):
+        raise InputError(f"{name}: it is empty")
+    lines = list(range(1 - header, 1 - header + len(rows)))
+    instance, spare = read_table(Grid(name, rows, lines, ["Python data"], "row", header, names), options)
+    return narrow(instance, options, spare)
+
+
+def from_sets(
+    sets: Iterable[Iterable[Hashable]] | Mapping[Any, Iterable[Hashable]],
+    *,
+    points: Iterable[Hashable] | None = None,
+    name: str = "sets",
+) -> Instance:
+    """The class of the given sets, or of a mapping from names to sets, with a unit membership query at each point.
+
+    `points` defaults to the union of the sets.
+
+    >>> from_sets([set(), {1}, {1, 2}]).concepts
+    ('{}', '{1}', '{1, 2}')
+    """
+    given = _listed(sets.values() if isinstance(sets, Mapping) else sets, f"{name}: the sets")
+    try:
+        members = [frozenset(_listed(one, f"{name}: set {number}")) for number, one in enumerate(given, 1)]
+        union = frozenset[Hashable]().union(*members)
+        ground = _in_order(union) if points is None else list(dict.fromkeys(_listed(points, f"{name}: the points")))
+    except TypeError as error:
+        raise InputError(f"{name}: a point must be hashable: {error}") from None
+    if stray := _in_order(union.difference(ground)):
+        raise InputError(f"{name}: a set holds {stray[0]!r}, which is not among the points")
+    check_size(len(members), len(ground), name)
+    position = {point: index for index, point in enumerate(ground)}
+    inside = [sorted(position[point] for point in one) for one in members]
+    if isinstance(sets, Set):
+        inside.sort()
+    table = np.zeros((len(ground), len(inside)), np.uint8)
+    for concept, indices in enumerate(inside):
+        table[indices, concept] = 1
+    if isinstance(sets, Mapping):
+        names = [str(key) for key in sets]
+    else:
+        names = ["{" + ", ".join(str(ground[index]) for index in indices) + "}" for indices in inside]
+    labels = [Answers(("0", "1"), row) for row in table]
+    return _noting_merges(build_instance(name, names, points=[str(point) for point in ground], labels=labels))
+
+
+def from_function(
+    concepts: Iterable[_Concept],
+    queries: Iterable[_Query],
+    answer: Callable[[_Concept, _Query], object],
+    *,
+    cost: Callable[[_Query], Number] | None = None,
+    class_of: Callable[[_Concept], object] | None = None,
+    name: str = "function",
+) -> Instance:
+    """The instance in which `answer(concept, query)` answers each query. Everything is named by its `str`.
+
+    A set or a list holds several possible answers, and None is unknown; any other value, a tuple too, is one answer.
+    Concepts that answer alike are merged. `cost` prices a query, and `class_of` gives a concept's class.
+
+    >>> guessing = from_function(range(1, 8), range(1, 8), lambda secret, guess: (secret > guess) - (secret < guess))
+    >>> guessing.query_names
+    ('1', '2', '3', '4', '5', '6', '7')
+    """
+    if not callable(answer) or not all(callable(function) for function in (cost, class_of) if function is not None):
+        raise InputError(f"{name}: answer, cost and class_of must be functions")
+    rows, columns = _listed(concepts, f"{name}: the concepts"), _listed(queries, f"{name}: the queries")
+    check_size(len(rows), len(columns), name)
+    labels = [_answers([answer(concept, query) for concept in rows], f"{name}: query {query}") for query in columns]
+    costs = tuple(read_cost(cost(query) if cost else 1, f"{name}: the cost of {query}") for query in columns)
+    instance = build_instance(
+        name,
+        [str(concept) for concept in rows],
+        points=[str(query) for query in columns],
+        labels=labels,
+        rules=[Membership(costs)],
+        classes=[str(class_of(concept)) for concept in rows] if class_of else None,
+    )
+    return _noting_merges(instance)
+
+
+def from_graph(
+    graph: Any,
+    kind: Literal["neighbourhoods", "open-neighbourhoods", "distances"] = "neighbourhoods",
+    *,
+    weight: str | None = None,
+    name: str = "graph",
+) -> Instance:
+    """A networkx graph, with a concept and a query for each vertex. A vertex's "cost" attribute prices its query.
+
+    Under "neighbourhoods" the concepts are the closed neighbourhoods, and a query asks whether a vertex is inside.
+    Under "distances" a vertex is hidden, and a query gives the distance to it, by the edge attribute `weight` if any.
+
+    >>> import networkx
+    >>> from_graph(networkx.cycle_graph(5), "distances")
+    <Instance 'graph': 5 concepts, 5 queries>
+    """
+    import networkx
+
+    kinds = ("neighbourhoods", "open-neighbourhoods", "distances")
+    if kind not in kinds:
+        raise unknown_name("kind", kind, kinds, name)
+    if not isinstance(graph, networkx.Graph):
+        raise InputError(f"{name}: expected a networkx graph, found {type(graph).__name__}")
+    if weight is not None and kind != "distances":
+        raise InputError(f"{name}: weight applies only to distances")
+    distances: dict[Any, Any] = {}  # from one vertex at a time
+
+    def length(tail: Any, head: Any, data: Any) -> Any:
+        edges = data.values() if graph.is_multigraph() else [data]
+        return min(read_cost(edge.get(weight, 1), f"{name}: the edge from {tail} to {head}") for edge in edges)
+
+    def distance(hidden: Any, asked: Any) -> object:
+        if asked not in distances:
+            distances.clear()
+            distances[asked] = networkx.shortest_path_length(graph, asked, weight=length if weight else None)
+        return distances[asked].get(hidden, "inf")
+
+    def inside(centre: Any, asked: Any) -> object:
+        return int(graph.has_edge(centre, asked) or (kind == "neighbourhoods" and centre == asked))
+
+    answer = distance if kind == "distances" else inside
+    return from_function(graph, graph, answer, cost=lambda vertex: graph.nodes[vertex].get("cost", 1), name=name)
+
+
+def _listed(items: Iterable[_T], what: str) -> list[_T]:
+    """The items, of which there may be endlessly many. Those of a set are sorted, so that every run is alike."""
+    if not isinstance(items, Iterable):
+        raise InputError(f"{what} must be a collection, not {type(items).__name__}")
+    listed = list(islice(items, MAX_CONCEPTS + 2))
+    if len(listed) > MAX_CONCEPTS + 1:
+        raise InputError(f"{what}: too large; the limit is {MAX_CONCEPTS:,} items")
+    return _in_order(listed) if isinstance(items, set | frozenset) else listed
+
+
+def _in_order(items: Iterable[_T]) -> list[_T]:
+    def key(item: Any) -> tuple[int, Any]:
+        if isinstance(item, int | float):
+            return 0, item
+        if isinstance(item, tuple | frozenset):
+            return 1, [key(part) for part in (item if isinstance(item, tuple) else _in_order(item))]
+        return 2, str(item)
+
+    return sorted(items, key=key)
+
+
+def _cell(value: object) -> Cell:
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, int):
+        return str(value)
+    if isinstance(value, list | tuple | set | frozenset | np.ndarray):
+        return tuple(str(_whole(state)) for state in _listed(value, "a cell")) or ""
+    text = str(value)
+    return "" if text in ("nan", "<NA>", "NaT") else text
+
+
+def _whole(value: object) -> object:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _answers(given: Sequence[Any], place: str) -> Answers:
+    several = (list, set, frozenset)
+    overlap = any(value is None or isinstance(value, several) for value in given)
+    cells = (
+        [value if value is None or isinstance(value, several) else (value,) for value in given] if overlap else [given]
+    )
+    try:
+        values = _in_order({value for cell in cells for value in cell or ()})
+    except TypeError as error:
+        raise InputError(f"{place}: an answer must be hashable: {error}") from None
+    if any(cell is not None and not cell for cell in cells) and given:
+        raise InputError(f"{place}: a concept has no possible answer")
+    names = list(dict.fromkeys(str(value) for value in values)) or ["?"]
+    if len(names) < len(values):
+        raise InputError(f"{place}: two different answers print alike; give each its own str")
+    if set(names) < {"0", "1"}:
+        names = ["0", "1"]
+    numbers = {text: index for index, text in enumerate(names)}
+    code = {value: numbers[str(value)] for value in values}
+    if not overlap:
+        return Answers(names, [code[value] for value in given])
+    check_size(len(given), 1, place, rows=len(names))
+    return Answers.from_cells(names, [cell and [code[value] for value in cell] for cell in cells])
+
+
+def _noting_merges(instance: Instance) -> Instance:
+    merged = sum(map(len, instance.merged_names)) - len(instance.concepts)
+    note = f"{instance.name}: {counted(merged, 'concept')} merged with identical ones"
+    return replace(instance, notes=(note,)) if merged else instance

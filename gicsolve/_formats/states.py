@@ -1,0 +1,161 @@
+"""What the cells of one column mean: states, lists of states, unknowns and blanks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+import numpy as np
+
+from .._model.answers import Answers
+from .._model.errors import InputError
+from .._model.sizes import check_size
+from .grid import Cell, Grid
+from .layout import Column
+from .numerals import is_number, read_number
+from .reading import Reading, fold, listed, tidy
+from .wording import argument, quoted
+
+YES_WORDS = {"yes", "y", "true", "t", "1", "+", "present", "x", "✓", "✔", "ja", "oui", "si", "sí"}
+NO_WORDS = {"no", "n", "false", "f", "0", "-", "–", "absent", "none", "✗", "✘", "nein", "non", "nee"}
+_SYNONYMS = {"yes": "yes", "y": "yes", "true": "yes", "1": "yes", "no": "no", "n": "no", "false": "no", "0": "no"}
+_OPPOSITES = {"1": "0", "Y": "N", "y": "n", "Yes": "No", "YES": "NO", "TRUE": "FALSE", "True": "False", "true": "false"}
+_NOT_AVAILABLE = re.compile(r"#?n/a|na|n\.a\.?|<na>|nan|null|#(div/0!|value!|ref!|name\?|num!|null!)")
+_SLASHED_NUMBERS = re.compile(r"[\d .,:+-]+(/[\d .,:+-]+)+\w{0,4}|\d+/[^\W\d]{3,9}/\d+")  # dates and fractions
+_LOOSE_LIST = re.compile(r" ?[,;] ?| or ", re.IGNORECASE)
+
+
+@dataclass
+class States:
+    """A column, read. `cells[value]` holds the states of each distinct cell: none for a blank, None if unknown."""
+
+    column: Column
+    cells: list[tuple[int, ...] | None] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)
+    respelled: list[tuple[str, str]] = field(default_factory=list)  # a spelling, and the state that it was taken for
+
+    def count(self, sizes: range | None) -> int:
+        """How many rows list a number of states that is in `sizes`; for None, how many are unknown."""
+        return sum(
+            count
+            for cell, count in zip(self.cells, self.column.counts, strict=True)
+            if (cell is None if sizes is None else cell is not None and len(cell) in sizes)
+        )
+
+    def fill_blanks(self, meaning: str) -> None:
+        """Makes each blank unknown, or the column's state for yes or for no."""
+        if () not in self.cells:
+            return
+        filler = None
+        if meaning != "unknown":
+            words, sure = (NO_WORDS, {"no", "false", "0"}) if meaning == "no" else (YES_WORDS, {"yes", "true"})
+            folded = [name.casefold() for name in self.names]
+            if not set(folded) <= YES_WORDS | NO_WORDS:  # among colours, "n" may stand for brown
+                words = sure
+            if not words.intersection(folded):
+                opposites = _OPPOSITES if meaning == "no" else {no: yes for yes, no in _OPPOSITES.items()}
+                self.names.append(opposites.get(self.names[0], meaning) if len(folded) == 1 else meaning)
+            filler = (next((state for state, word in enumerate(folded) if word in words), len(folded)),)
+        self.cells = [filler if cell == () else cell for cell in self.cells]
+
+    def answers(self, place: str) -> Answers:
+        """The column as a question. Numbers come in rising order, and other states as they first appear."""
+        names = self.names or ["?"]
+        if set(names) < {"0", "1"}:
+            names = ["0", "1"]
+        elif all(read_number(name, "point") is not None for name in names):
+            names = sorted(names, key=lambda name: read_number(name, "point") or 0)
+        number = {name: index for index, name in enumerate(names)}
+        cells = [cell and [number[self.names[state]] for state in cell] for cell in self.cells]
+        if all(cell and len(cell) == 1 for cell in cells):
+            return Answers(names, np.array(cells)[self.column.codes, 0])
+        check_size(len(self.column.codes), 1, place, rows=len(names))
+        return Answers.from_cells(names, cells).take(self.column.codes)
+
+
+def unknown_words(options: Reading) -> set[str]:
+    items = [str(item) for item in listed(options.get("unknown"))]
+    return {"?", *(fold(word) for item in items for word in (item, *item.split(",")))} - {""}
+
+
+def is_not_available(text: str) -> bool:
+    return bool(_NOT_AVAILABLE.fullmatch(text.casefold()))
+
+
+def state_key(text: str, style: str = "point") -> str | Fraction:
+    """What two spellings of one state have in common."""
+    number = read_number(text, style)
+    return fold(text) if number is None else number
+
+
+def read_states(column: Column, body: Grid, options: Reading, *, literal: bool = False, lists: bool = False) -> States:
+    """`literal` takes each cell as it is written. `lists` splits a cell at every slash, comma, semicolon and "or"."""
+    unknown = unknown_words(options)
+    style = options.get("decimal") or "point"
+    alone = {state_key(value, style) for value in column.values if isinstance(value, str)}
+    synonyms = not literal and {str(key) for key in alone} - unknown - {""} <= _SYNONYMS.keys()
+    states = States(column)
+    numbers: dict[object, int] = {}
+
+    def place(value: int) -> str:
+        return f"{body.at(column.first_row(value))}, test {quoted(column.name)}"
+
+    def parts_of(value: int, cell: Cell) -> Sequence[str]:
+        if not isinstance(cell, str):
+            return cell or ()
+        if literal or fold(cell) in unknown or is_not_available(cell):
+            return [cell]
+        parts = _split(cell, alone, style, lists)
+        loose = _LOOSE_LIST.split(cell)
+        if len(parts) == 1 < len(loose) and "decimal" not in options and all(state_key(p) in alone for p in loose if p):
+            name = argument([column.name])
+            raise InputError(
+                f"{place(value)}: {quoted(cell)} may be one state or a list of states; "
+                f"say which with --literal {name} or --lists {name}"
+            )
+        return parts
+
+    for value, cell in enumerate(column.values):
+        exact = literal or not isinstance(cell, str)
+        parts = [part for part in parts_of(value, cell) if part]
+        missing = [] if exact else [part for part in parts if is_not_available(part) and fold(part) not in unknown]
+        if missing and "na" not in options:
+            raise InputError(
+                f"{place(value)}: {quoted(missing[0])} may mean that the state is unknown, or that the test does not "
+                "apply, which is a state of its own; say which with --na unknown or --na inapplicable"
+            )
+        words = unknown - {"?"} if exact else unknown
+        if cell is None or any(fold(part) in words for part in parts) or (missing and options["na"] == "unknown"):
+            states.cells.append(None)
+            continue
+        found = set()
+        for part in parts:
+            key = part if exact else "n/a" if part in missing else state_key(part, style)
+            state = numbers.setdefault(_SYNONYMS[str(key)] if synonyms and not exact else key, len(numbers))
+            if state == len(states.names):
+                states.names.append(str(key) if isinstance(key, Fraction) and key.denominator == 1 else part)
+            elif part != states.names[state]:
+                states.respelled.append((part, states.names[state]))
+            found.add(state)
+        states.cells.append(tuple(sorted(found)))
+    return states
+
+
+def _split(text: str, alone: set[str | Fraction], style: str, lists: bool) -> list[str]:
+    """The states that a cell lists."""
+    if len(text) > 1 and text[0] + text[-1] in ("[]", "{}") and not re.search(r"[\[\]{}]", text[1:-1]):
+        parts = [tidy(part) for part in re.split("[,;|]", text[1:-1])]
+        return [part[1:-1] if len(part) > 2 and part[0] == part[-1] in "'\"" else part for part in parts]
+    if lists:
+        parts = [tidy(part) for part in re.split("(?i)[/|,;]| or ", text)]
+    elif "|" in text:
+        parts = [tidy(part) for part in text.split("|")]
+    elif "/" in text and not _SLASHED_NUMBERS.fullmatch(text):
+        parts = [tidy(part) for part in text.split("/")]
+        if not any(part and not is_number(part) and state_key(part, style) in alone for part in parts):
+            return [text]
+    else:
+        return [text]
+    return parts if all(parts) or (lists and any(parts)) else [text]

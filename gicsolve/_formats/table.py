@@ -1,0 +1,218 @@
+"""A grid becomes an instance: rows are concepts and columns are tests. Every guess is noted, or refused."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from .._model.answers import Answers
+from .._model.errors import InputError
+from .._model.instance import Instance, build_instance
+from .._model.sizes import check_size
+from .grid import Grid, text_of
+from .layout import Column, find_table
+from .measurements import measurement_sign, threshold_questions
+from .numerals import is_number, read_fraction
+from .reading import Finder, Reading, flag, fold
+from .states import NO_WORDS, States, read_states, state_key, unknown_words
+from .wording import argument, counted, quoted, some
+
+ROWS_TO_DOUBT = 8  # with fewer rows, a test that gives each its own state is no surprise
+_ROLES = ("ignore", "thresholds", "states", "lists", "literal")
+
+
+def read_table(grid: Grid, options: Reading) -> tuple[Instance, list[str]]:
+    """The instance, whose notes say how it was read, and the names of the columns that did not become tests."""
+    body, columns = find_table(grid, options)
+    finder = Finder([column.name for column in columns], "column", body.place, positions=True)
+    roles = {role: set(finder.many(options.get(role), flag(role))) for role in _ROLES}  # type: ignore[arg-type]
+    for first, second in (("thresholds", "states"), ("thresholds", "literal"), ("lists", "literal")):
+        if both := roles[first] & roles[second]:
+            raise InputError(f"{body.place}: {quoted(columns[min(both)].name)} is under both --{first} and --{second}")
+    class_index = None if (choice := options.get("class_column")) is None else finder.one(choice, "--class")
+    name_index = _name_column(body, columns, finder, options, {class_index}.union(*roles.values()))
+    candidates = [i for i in range(len(columns)) if i not in {name_index, class_index} and i not in roles["ignore"]]
+    tests = [index for index in candidates if columns[index].values != [""]]
+    remarks = body.remarks
+    if empty := [columns[index].name for index in candidates if columns[index].values == [""]]:
+        remarks.append(f"{counted(len(empty), 'empty column')} dropped")
+    tests, measured = _sort_out_measurements(body, columns, tests, roles, options)
+    states = {
+        index: read_states(
+            columns[index], body, options, literal=index in roles["literal"], lists=index in roles["lists"]
+        )
+        for index in tests
+        if index not in measured
+    }
+    _decide_blanks(body, list(states.values()), [columns[index] for index in measured], options)
+    remarks += _remarks_on_cells(list(states.values()))
+    unclaimed = [states[index] for index in states if not any(index in role for role in roles.values())]
+    _doubt_tests(body, unclaimed, options, named=name_index is not None or body.names is not None)
+
+    questions: list[tuple[str, Answers]] = []
+    for index in tests:
+        if index in measured:
+            questions += threshold_questions(columns[index], body, options)
+            check_size(len(body.rows), len(questions), body.place)
+        else:
+            questions.append((columns[index].name, states[index].answers(body.place)))
+    if not questions:
+        cause = "; it has one column, so try --separator" if len(columns) == 1 else ""
+        raise InputError(f"{body.place}: no column is left as a test{cause}")
+    given = columns[name_index].texts() if name_index is not None else body.names or [""] * len(body.rows)
+    unit = "column" if body.unit == "column" else "row"
+    names = [name or f"{unit} {line}" for name, line in zip(given, body.lines, strict=True)]
+    instance = build_instance(
+        body.place,
+        names,
+        points=[name for name, _ in questions],
+        labels=[answers for _, answers in questions],
+        classes=None
+        if class_index is None
+        else _classes(columns[class_index], body, options, class_index in roles["literal"]),
+    )
+
+    facts = [counted(len(names), "row"), counted(len(tests), "test")]
+    if name_index is not None:
+        facts.append(f"names from {quoted(columns[name_index].name)}")
+    elif body.names is None:
+        facts.append("no name column")
+    if instance.classes and class_index is not None:
+        facts.append(f"{len(set(instance.classes)):,} classes from {quoted(columns[class_index].name)}")
+    if merged := len(names) - len(instance.concepts):
+        facts.append(f"{counted(merged, 'row')} merged with identical ones, leaving {len(instance.concepts):,}")
+    if repeats := len(names) - len(set(names)):
+        facts.append(f"{counted(repeats, 'repeated name')} numbered")
+    if name_index is not None and "" in given:
+        facts.append(f"{counted(given.count(''), 'row')} with no name")
+    if measured:
+        remarks.append(f"{some([columns[index].name for index in sorted(measured)])} asked as thresholds")
+    notes = (f"{body.place}: {', '.join(facts)}", f"read as {'; '.join(remarks)}")
+    return replace(instance, notes=notes), [columns[index].name for index in set(range(len(columns))) - set(tests)]
+
+
+def _mostly_distinct(column: Column) -> bool:
+    return 10 * sum(value != "" for value in column.values) >= 9 * len(column.codes)
+
+
+def _numeric(column: Column) -> bool:
+    return all(is_number(text) for text in map(text_of, column.values) if text not in ("", "?"))
+
+
+def _name_column(
+    body: Grid, columns: Sequence[Column], finder: Finder, options: Reading, claimed: set[int | None]
+) -> int | None:
+    choice = options.get("name_column")
+    if choice is not None:
+        return None if choice is False else finder.one(choice, "--name")
+    first = next((index for index, column in enumerate(columns) if column.values != [""]), 0)
+    if (
+        body.names is None
+        and first not in claimed
+        and _mostly_distinct(columns[first])
+        and not _numeric(columns[first])
+    ):
+        return first
+    return None
+
+
+def _sort_out_measurements(
+    body: Grid, columns: Sequence[Column], tests: list[int], roles: dict[str, set[int]], options: Reading
+) -> tuple[list[int], set[int]]:
+    """The tests that remain, and those of them that are asked as thresholds."""
+    chosen = roles["thresholds"] & set(tests)
+    settled = chosen | roles["states"] | roles["lists"] | roles["literal"]
+    signs = {index: sign for index in tests if index not in settled and (sign := measurement_sign(columns[index]))}
+    if not signs:
+        return tests, chosen
+    names = [columns[index].name for index in signs]
+    match options.get("measurements"):
+        case "thresholds":
+            return tests, chosen | signs.keys()
+        case "states":
+            body.remarks.append(f"the measurements in {some(names)} taken as states")
+            return tests, chosen
+        case "ignore":
+            body.remarks.append(f"the measurements in {some(names)} ignored")
+            return [index for index in tests if index not in signs], chosen
+    index, (value, evidence) = next(iter(signs.items()))
+    others = f" (and there are measurements in {some(names[1:])})" if names[1:] else ""
+    choices = [f"--{way} {argument(names)}" for way in ("thresholds", "ignore", "states")]
+    if len(choices[0]) > 70:
+        choices = [f"--measurements {way}" for way in ("thresholds", "ignore", "states")]
+    naming = "; if it holds names, use --name 1" if index == 0 and _mostly_distinct(columns[0]) else ""
+    raise InputError(
+        f"{body.at(columns[index].first_row(value))}, test {quoted(names[0])}: it holds {evidence}{others}; "
+        f"ask threshold questions with {choices[0]}, leave it out with {choices[1]}, "
+        f"or take each value as a state with {choices[2]}{naming}"
+    )
+
+
+def _decide_blanks(body: Grid, columns: Sequence[States], measured: Sequence[Column], options: Reading) -> None:
+    """Gives every blank of the table one meaning. A blank measurement is always unknown."""
+    gapped = [states for states in columns if () in states.cells]
+    gaps = sum(column.counts[column.values.index("")] for column in measured if "" in column.values)
+    meaning = options.get("blank") or ("no" if not gaps and all(len(s.names) <= 1 for s in gapped) else "unknown")
+    if meaning == "no" and "blank" not in options:
+        for states in gapped:
+            if states.names and states.names[0].casefold() in NO_WORDS:
+                raise InputError(
+                    f"{body.at(states.column.first_row(states.cells.index(())))}, test {quoted(states.column.name)}: "
+                    f"a blank would mean no, but so does {quoted(states.names[0])}, the only other value; "
+                    "say what blanks mean with --blank yes, --blank no or --blank unknown"
+                )
+    blanks = sum(states.count(range(1)) for states in gapped) + (gaps if meaning == "unknown" else 0)
+    if blanks or not gaps:
+        body.remarks.append(f"{counted(blanks, 'blank')} taken as {meaning}" if blanks else "no blanks")
+    if gaps and meaning != "unknown":
+        body.remarks.append(f"{counted(gaps, 'blank measurement')} taken as unknown")
+    if unknown := sum(states.count(None) for states in columns):
+        body.remarks.append(counted(unknown, "unknown cell"))
+    for states in gapped:
+        states.fill_blanks(meaning)
+
+
+def _remarks_on_cells(columns: Sequence[States]) -> list[str]:
+    remarks = []
+    if sets := sum(states.count(range(2, len(states.names) + 1)) for states in columns):
+        remarks.append(f"{counted(sets, 'cell')} with several states")
+    if respelled := [pair for states in columns for pair in states.respelled]:
+        more = f" and {counted(len(respelled) - 1, 'more spelling')} alike" if respelled[1:] else ""
+        remarks.append(f"{quoted(respelled[0][0])} taken as {quoted(respelled[0][1])}{more}")
+    if fractions := [s.column.name for s in columns if any(read_fraction(name) for name in s.names)]:
+        remarks.append(f"the fractions in {some(fractions)} taken as states")
+    vague = ("unknown", "variable", "varies", "missing", "any", "??")
+    if word := next((name for states in columns for name in states.names if name.casefold() in vague), None):
+        remarks.append(f"{quoted(word)} taken as a state (see --unknown)")
+    return remarks
+
+
+def _doubt_tests(body: Grid, columns: Sequence[States], options: Reading, *, named: bool) -> None:
+    """Points out tests that look like names or classes, since asking for those settles everything at once."""
+    rows = len(body.rows)
+    telling = [s.column for s in columns if 10 * len(s.names) >= 9 * rows > 27 and _mostly_distinct(s.column)]
+    wordy = [column.name for column in telling if not _numeric(column)]
+    if wordy and not named and rows >= ROWS_TO_DOUBT and "name_column" not in options:
+        name = argument(wordy[:1])
+        raise InputError(
+            f"{body.place}: {quoted(wordy[0])} differs in nearly every row, as names do; "
+            f"say what it is with --name {name}, --ignore {name}, or --states {name} for a test"
+        )
+    if telling:
+        remarks = f"{some([column.name for column in telling])} taken as a test though it differs in nearly every row"
+        body.remarks.append(f"{remarks} (see --name and --ignore)")
+    if "class_column" not in options and (label := [s.column.name for s in columns if fold(s.column.name) == "class"]):
+        body.remarks.append(f"{quoted(label[0])} taken as a test (see --class)")
+
+
+def _classes(column: Column, body: Grid, options: Reading, literal: bool) -> list[str]:
+    spellings: dict[object, str] = {}
+    names = []
+    unknown = unknown_words(options) | {""}
+    for value, cell in enumerate(column.values):
+        text = text_of(cell)
+        if fold(text) in unknown:
+            row = column.first_row(value)
+            raise InputError(f"{body.at(row)}: its class, in {quoted(column.name)}, is blank or unknown; fill it in")
+        names.append(spellings.setdefault(state_key(text) if isinstance(cell, str) and not literal else cell, text))
+    return [names[code] for code in column.codes.tolist()]

@@ -1,0 +1,22 @@
+"""Pieces of the messages and notes about a table."""
+
+import shlex
+from collections.abc import Sequence
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def quoted(text: object) -> str:
+    return repr(text if len(text := str(text)) <= 60 else text[:57] + "...")
+
+
+def some(names: Sequence[str], most: int = 3) -> str:
+    """The first few names, and how many more there are."""
+    return ", ".join(map(quoted, names[:most])) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def argument(names: Sequence[str]) -> str:
+    """The names as one argument that a user can paste into a shell."""
+    return shlex.quote(",".join(names))

@@ -1,0 +1,110 @@
+"""Excel workbooks, through the `xlsx` extra."""
+
+from __future__ import annotations
+
+import datetime
+import io
+import re
+import warnings
+import zipfile
+from typing import Any
+
+from .._model.errors import GicsolveError, InputError, UnsupportedError
+from .._model.sizes import MAX_FILE_BYTES, check_size
+from .grid import Grid
+from .reading import Finder, Reading
+from .text import line_filter
+from .wording import counted, quoted, some
+
+_MERGED = re.compile(rb'<(?:\w+:)?mergeCell\s+ref="([A-Z]+\d+:[A-Z]+\d+)"')
+_FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
+
+
+def read_xlsx(data: bytes, place: str, options: Reading) -> Grid:
+    """The values of one sheet. A merged cell's value stands in every cell that it covers."""
+    try:
+        import openpyxl
+    except ImportError:
+        raise UnsupportedError(f"{place}: reading a workbook needs openpyxl, which the xlsx extra installs") from None
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
+                raise InputError(f"{place}: too large once unpacked; the limit is {MAX_FILE_BYTES:,} bytes")
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # about styles and other features that do not bear on values
+            sheet = _choose(openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True), place, options)
+            rows = _values(sheet, place)
+            with sheet._get_source() as source:  # the streaming reader reports neither merges nor formulas
+                markup = source.read()
+            if _FORMULA.search(markup):
+                _check_formulas(openpyxl.load_workbook(io.BytesIO(data), read_only=True)[sheet.title], sheet, place)
+            merges = [openpyxl.utils.range_boundaries(span.decode()) for span in _MERGED.findall(markup)]
+    except GicsolveError:
+        raise
+    except Exception as error:  # a damaged workbook can fail anywhere in the zip, XML and workbook layers
+        raise InputError(f"{place}: it cannot be read as an .xlsx workbook ({error!s:.100}); save it again") from None
+
+    width = max(map(len, rows.values()), default=0)
+    check_size(len(rows), width, place)
+    for row in rows.values():
+        row += [""] * (width - len(row))
+    filled = 0
+    for left, top, right, bottom in merges:
+        if top not in rows or left > width or (top == bottom and sum(map(bool, rows[top])) == 1):
+            continue  # a title across the table stays one cell
+        for number in (number for number in range(top, min(bottom, max(rows)) + 1) if number in rows):
+            rows[number][left - 1 : right] = [rows[top][left - 1]] * (min(right, width) - left + 1)
+        filled += 1
+    skipped = line_filter(options.get("skip_lines"))
+    numbers = [number for number in rows if not skipped(number)]
+    remarks = [f"sheet {quoted(sheet.title)}", *([f"{counted(filled, 'merged cell')} filled in"] if filled else [])]
+    return Grid(place, [rows[number] for number in numbers], numbers, remarks, "row")
+
+
+def _choose(workbook: Any, place: str, options: Reading) -> Any:
+    sheets = workbook.worksheets
+    for sheet in sheets:
+        sheet.reset_dimensions()  # some programs write wrong ones
+    if (choice := options.get("sheet")) is not None:
+        return sheets[Finder([sheet.title for sheet in sheets], "sheet", place, positions=True).one(choice, "--sheet")]
+    used = [
+        sheet
+        for sheet in sheets
+        if sheet.sheet_state == "visible" and any(value is not None for row in sheet.values for value in row)
+    ]
+    if len(used) > 1:
+        raise InputError(f"{place}: it has the sheets {some([s.title for s in used], 8)}; choose one with --sheet")
+    return (used or sheets)[0]
+
+
+def _values(sheet: Any, place: str) -> dict[int, list[str]]:
+    """The rows that are not blank, by number, each up to its last value."""
+    rows = {}
+    for number, values in enumerate(sheet.values, 1):
+        row = [_text(value) for value in values]
+        while row and not row[-1]:
+            row.pop()
+        if row:
+            rows[number] = row
+            check_size(len(rows) - 1, len(row), place)
+    return rows
+
+
+def _text(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.15g}"  # all the digits that a spreadsheet shows
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    return "" if value is None else str(value).upper() if isinstance(value, bool) else str(value).strip()
+
+
+def _check_formulas(formulas: Any, values: Any, place: str) -> None:
+    """A formula that was never calculated would pass for a blank."""
+    formulas.reset_dimensions()
+    for written, calculated in zip(formulas.rows, values.rows, strict=True):
+        for formula, cell in zip(written, calculated, strict=True):
+            if formula.data_type == "f" and cell.value is None and cell.data_type == "n":
+                raise InputError(
+                    f"{place}: cell {formula.coordinate} holds a formula that was never calculated; "
+                    "open the workbook in a spreadsheet program and save it"
+                )
