@@ -27,15 +27,20 @@ def check_engine(engine: str) -> None:
         raise unknown_name("engine", engine, ENGINES)
 
 
-def identification_cost(problem: Problem, budget: Budget, *, engine: str = "search") -> Result:
-    """GIC, or GPIC under a partial goal, with the hardest oracle and its cheapest certificate."""
+def identification_cost(
+    problem: Problem, budget: Budget, *, engine: str = "search", strategy_cost: Exact = INFINITY
+) -> Result:
+    """GIC, or GPIC under a partial goal, with the hardest oracle and its cheapest certificate.
+
+    `strategy_cost` is the worst case of a strategy that the caller has already. It saves looking for one.
+    """
     check_engine(engine)
     search = OracleSearch(problem, budget, engine)
     unit = problem.scaled_costs[1]
     upper_bound: Exact = INFINITY
     unsplittable = 0
     if sum(log2(len(answers)) for answers in search.choices) > FEW_ORACLES_LOG2:
-        upper_bound, unsplittable = greedy_bound(problem, budget)
+        upper_bound, unsplittable = greedy_bound(problem, budget) if strategy_cost == INFINITY else (strategy_cost, 0)
     try:
         for count, _ in enumerate(() if unsplittable else search.rounds(search.choices)):
             budget.report("gic", search.cost * unit, upper_bound)
@@ -46,7 +51,7 @@ def identification_cost(problem: Problem, budget: Budget, *, engine: str = "sear
         upper_bound = search.cost * unit
     except Stopped:
         if upper_bound == INFINITY:
-            upper_bound = plain_bound(problem)
+            upper_bound = min(strategy_cost, plain_bound(problem))
     if search.infinite:
         unsplittable = search.cover.left_by(range(len(problem.queries)))
     if unsplittable:

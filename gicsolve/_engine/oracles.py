@@ -73,6 +73,7 @@ class OracleSearch:
         self.hardest: Hardest | None = None
         self.certificates: list[Certificate] = []
         self.floor = 0  # oracles that need no more than this are of no interest
+        self.rises = True  # if not, an oracle that needs more than `cost` counts as having no certificate
         self._order = list(range(len(problem.queries)))  # those that certificates have used come first
         self._uses = [0] * len(problem.queries)
         self._longest = 0
@@ -105,8 +106,8 @@ class OracleSearch:
     def certify(self) -> list[int] | None:
         """A certificate of the current oracle within `cost`, which rises if it must. None if the oracle has none."""
         lower_bound = 0
-        if self.hardest is not None or self.floor:
-            if (chosen := self._focused()) is not None:
+        if self.hardest is not None or self.floor or not self.rises:
+            if (chosen := self._focused()) is not None or not self.rises:
                 return chosen
             lower_bound = self.cost + 1
         bracket = self.cover.bracket(lower_bound)
@@ -118,6 +119,7 @@ class OracleSearch:
 
     def rounds(self, choices: Choices) -> Iterator[None]:
         """Meets all the oracles that pick from `choices`, or one without a certificate. Yields between rounds."""
+        self.certificates = []
         self.adopt((query, answers[0]) for query, answers in enumerate(choices))
         proposer = None
         while (chosen := self.certify()) is not None:
@@ -132,6 +134,13 @@ class OracleSearch:
             if (proposal := proposer.propose()) is None:
                 return
             self.adopt(proposal.items())
+        self.certificates = []
+
+    def exhaust(self, choices: Choices) -> bool:
+        """Runs all the rounds, and says whether every oracle had a certificate."""
+        for _ in self.rounds(choices):
+            pass
+        return bool(self.certificates)
 
     def _make_proposer(self) -> Callable[[Choices, Budget], Proposer]:
         if self.engine != "cpsat":

@@ -1,0 +1,56 @@
+"""What the measures share: their arguments, and what they hand back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from .._model.errors import InternalError
+from .._model.exact import Exact
+from .._model.goal import Goal
+from .._model.instance import Instance
+from .._model.limits import Budget
+from .._model.problem import Problem
+
+
+@dataclass(frozen=True)
+class Request:
+    instance: Instance
+    budget: Budget
+    engine: str = "search"
+    goal: Goal | None = None
+    radius: Fraction = Fraction(1, 4)
+    tau: Fraction = Fraction(0)
+    centre: int | None = None
+    delta: Fraction | None = None
+
+    @cached_property
+    def problem(self) -> Problem:
+        return Problem(self.instance, self.goal)
+
+    def concept_names(self, concepts: Iterable[int]) -> list[str]:
+        return [self.instance.concepts[h] for h in concepts]
+
+    def point_names(self, points: Iterable[int]) -> list[str]:
+        return [self.instance.points[x] for x in points]
+
+    def query_names(self, queries: Iterable[int]) -> list[str]:
+        return [self.instance.query_names[query] for query in sorted(queries)]
+
+
+class Measured(NamedTuple):
+    """Bounds with their witness, in names. `unsplittable` is the mask of concepts that makes a cost infinite."""
+
+    lower_bound: Exact | int
+    upper_bound: Exact | int
+    witness: dict[str, Any]
+    unsplittable: int = 0
+
+
+def require(condition: object, what: str) -> None:
+    """One clause of a witness's check."""
+    if not condition:
+        raise InternalError(f"a witness failed its check: {what}")

@@ -1,0 +1,189 @@
+"""Growth functions: the greatest cost over all pools of at most m points."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from heapq import nlargest
+from itertools import accumulate
+
+import numpy as np
+
+from .._engine.cost import cost_complexity
+from .._engine.identification import identification_cost
+from .._model.errors import InputError, UnsupportedError
+from .._model.exact import INFINITY, Exact
+from .._model.goal import Goal
+from .._model.instance import Instance, label_table, merge_equal
+from .._model.limits import Budget, Stopped
+from .._model.problem import Problem
+from .._model.queries import Membership, PositiveExample, Rule
+from .._model.result import Result, make_result
+
+
+def on_pool(instance: Instance, point_indices: Sequence[int]) -> Instance:
+    """C[U]: one concept per labelling of these points, of which there must be one, and the queries that lie in them."""
+    place = {point: index for index, point in enumerate(point_indices)}
+    rules: list[Rule] = []
+    for rule in instance.rules:
+        if isinstance(rule, Membership):
+            rules.append(Membership(tuple(rule.costs[point] for point in place)))
+        elif isinstance(rule, PositiveExample):
+            inside = rule.subsets and tuple(
+                tuple(place[point] for point in subset) for subset in rule.subsets if place.keys() >= set(subset)
+            )
+            rules.append(PositiveExample(rule.cost, inside))
+        elif rule.cost != INFINITY:
+            raise UnsupportedError(f"{instance.name}: only membership and positive-example queries have a pool form")
+    total = sum(instance.masses[point] for point in place)
+    pooled = replace(
+        instance,
+        points=tuple(instance.points[point] for point in place),
+        labels=tuple(instance.labels[point] for point in place),
+        rules=tuple(rules),
+        classes=None,
+        masses=tuple(instance.masses[point] / total if total else Fraction(1, len(place)) for point in place),
+        noise=instance.noise and tuple(instance.noise[point] for point in place),
+    )
+    return merge_equal(pooled)
+
+
+def check_pool_form(instance: Instance) -> None:
+    if any(query.points is None for query in instance.queries):
+        raise UnsupportedError(f"{instance.name}: only membership and positive-example queries have a pool form")
+    label_table(instance)
+
+
+def growth(
+    quantity: str, instance: Instance, goal: Goal | None, pool_size: int, budget: Budget, *, engine: str = "search"
+) -> Result:
+    """CC(m) for "cost_complexity", or GIC(m) for "gic", with the worst pool and that pool's own witnesses."""
+    if type(pool_size) is not int or pool_size < 1:
+        raise InputError(f"--pool-size: expected a whole number of at least 1, found {pool_size!r}")
+    goal = goal or Goal()
+    if not isinstance(goal, Goal):
+        raise InputError(f"goal: expected a Goal such as Goal(delta=0.1), found {goal!r}")
+    if goal.kind in ("class", "radius") or goal.allow_ambiguous:
+        raise UnsupportedError("pools use the concept goal or --delta, and allow no ambiguity")
+    check_pool_form(instance)
+    search = PoolSearch(quantity, instance, goal if goal.kind else Goal("concept"), pool_size, budget, engine)
+    upper_bound = search.ceiling
+    with suppress(Stopped):
+        search.run()
+        upper_bound = search.value
+    frame = make_result(quantity, search.value, upper_bound, len(instance.concepts), budget, engine=engine)
+    if search.worst is None:
+        return replace(frame, goal=search.goal)
+    names = ("status", "lower_bound", "upper_bound", "concepts", "seconds", "search_seconds", "nodes")
+    pool = tuple(instance.points[point] for point in search.pool)
+    return replace(search.worst, pool=pool, **{name: getattr(frame, name) for name in names})
+
+
+class PoolSearch:
+    """Visits the pools depth first, adding points in rising order."""
+
+    bounding = symmetry = True  # tests switch these off
+
+    def __init__(self, quantity: str, instance: Instance, goal: Goal, size: int, budget: Budget, engine: str):
+        self.quantity, self.instance, self.goal, self.budget, self.engine = quantity, instance, goal, budget, engine
+        self.size = min(size, len(instance.points))
+        self.worst: Result | None = None
+        self.pool: tuple[int, ...] = ()
+        numbers = {"1": 0}
+        self._table = np.column_stack(
+            [
+                np.array([numbers.setdefault(name, len(numbers)) for name in column.names], np.uint32)[column.codes]
+                for column in instance.labels
+            ]
+        )
+        self._table = self._table.astype(np.min_scalar_type(len(numbers)))
+        self._costs: list[Exact] = [INFINITY] * len(instance.points)  # of the cheapest membership query at each point
+        self._subsets: list[tuple[Exact, tuple[int, ...]]] = []
+        for rule in instance.rules:
+            if isinstance(rule, Membership):
+                self._costs = [min(costs) for costs in zip(self._costs, rule.costs, strict=True)]
+            elif isinstance(rule, PositiveExample):
+                self._subsets += [(rule.cost, subset) for subset in rule.subsets or ()]
+        ranks = {cost: rank for rank, cost in enumerate(sorted(set(self._costs)))}
+        self._ranks = [ranks[cost] for cost in self._costs]
+        self._dearest: dict[int, list[Exact]] = {}
+        self._values: dict[Hashable, Exact] = {}
+        self._visited: set[Hashable] = set()
+        self._bytes = 0
+        # A strategy need ask no point twice, and none that fails to remove a concept.
+        self.ceiling = self._most_added(0, min(self.size, len(instance.concepts) - 1))
+
+    @property
+    def value(self) -> Exact:
+        return Fraction(0) if self.worst is None else self.worst.lower_bound
+
+    def run(self) -> None:
+        stack = [self._extensions((), Fraction(0))]
+        while stack and not (self.bounding and self.worst is not None and self.value == self.ceiling):
+            pool = next(stack[-1], None)
+            if pool is None:
+                stack.pop()
+            else:
+                stack.append(self._extensions(pool, self._solve(pool)))
+
+    def _extensions(self, pool: tuple[int, ...], value: Exact) -> Iterator[tuple[int, ...]]:
+        points = len(self.instance.points)
+        room = self.size - len(pool)
+        for point in range(pool[-1] + 1 if pool else 0, points if room else 0):
+            self.budget.step()
+            # Asking for the labels of the added points first leaves no more to do than the pool itself does.
+            most = value + self._costs[point] + self._most_added(point + 1, room - 1)
+            if self.bounding and self.worst is not None and most <= self.value:
+                continue
+            # What lies below depends only on the class over the pool and the points that may still join it.
+            if self.symmetry and room > 1:
+                key = len(pool), self._shape([*pool, *range(point, points)])
+                if key in self._visited:
+                    continue
+                self._visited.add(key)
+            yield (*pool, point)
+
+    def _most_added(self, start: int, count: int) -> Exact:
+        """The cost of the `count` dearest points from `start` on."""
+        if not count:
+            return Fraction(0)
+        if start not in self._dearest:
+            self._dearest[start] = list(accumulate(nlargest(self.size, self._costs[start:]), initial=Fraction(0)))
+        return self._dearest[start][min(count, len(self._dearest[start]) - 1)]
+
+    def _shape(self, points: list[int]) -> Hashable:
+        """Equal shapes mean that the two classes and their queries are the same, point for point."""
+        rows = np.ascontiguousarray(self._table[:, points])
+        labellings = b"".join(sorted(set(rows.view(f"V{rows.itemsize * len(points)}").ravel().tolist())))
+        place = {point: index for index, point in enumerate(points)}
+        subsets = frozenset(
+            (cost, frozenset(place[point] for point in subset))
+            for cost, subset in self._subsets
+            if place.keys() >= set(subset)
+        )
+        self._bytes += len(labellings) + 8 * len(points) + 400 * (len(subsets) + 1)
+        if self._bytes > self.budget.memory_bytes:
+            self._values.clear()
+            self._visited.clear()
+            self._bytes = 0
+        return labellings, tuple(self._ranks[point] for point in points), subsets
+
+    def _solve(self, pool: tuple[int, ...]) -> Exact:
+        key = self._shape(list(pool))
+        if self.symmetry and key in self._values:
+            return self._values[key]
+        problem = Problem(on_pool(self.instance, pool), self.goal)
+        share = self.budget.share(quiet=True)
+        if self.quantity == "gic":
+            result = identification_cost(problem, share, engine=self.engine)
+        else:
+            result = cost_complexity(problem, share, engine=self.engine, polish=False)
+        if self.worst is None or result.lower_bound > self.value:
+            self.worst, self.pool = result, pool
+        self.budget.report(self.quantity, self.value, self.ceiling)
+        if result.value is None:
+            raise Stopped
+        self._values[key] = result.value
+        return result.value

@@ -1,0 +1,53 @@
+"""Exact risks under the instance's label noise."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._model.errors import UnsupportedError
+from .._model.exact import scale_to_integers
+from .._model.instance import Instance, label_table
+from .measured import Measured, Request, require
+
+
+class Risks(NamedTuple):
+    of: tuple[Fraction, ...]  # one per concept
+    best: int  # h*, the first concept of least risk
+    nu: Fraction  # its risk
+
+
+def positive_table(instance: Instance) -> NDArray[np.bool_]:
+    """`table[concept, point]` is whether the label is 1. Refuses labels other than 0 and 1."""
+    table = label_table(instance)
+    for point, column in zip(instance.points, instance.labels, strict=True):
+        if not set(column.names) <= {"0", "1"}:
+            raise UnsupportedError(f"{instance.name}: this needs labels 0 and 1, but point {point!r} has others")
+    ones = [column.names.index("1") if "1" in column.names else -1 for column in instance.labels]
+    positive: NDArray[np.bool_] = table == np.array(ones)
+    return positive
+
+
+def risks(instance: Instance) -> Risks:
+    """R(h) is the sum over the points of mass(x)·|h(x) − η(x)|."""
+    if instance.noise is None:
+        raise UnsupportedError(f'{instance.name}: this needs "noise", the chance of label 1 at each point')
+    pairs = list(zip(instance.masses, instance.noise, strict=True))
+    all_zero = sum((mass * eta for mass, eta in pairs), Fraction(0))
+    steps, unit = scale_to_integers(mass * (1 - 2 * eta) for mass, eta in pairs)
+    column = np.array(steps, dtype=np.int64 if sum(map(abs, steps)) < 2**62 else object)
+    values = tuple(all_zero + total * unit for total in (positive_table(instance) @ column).tolist())
+    nu = min(values)
+    return Risks(values, values.index(nu), nu)
+
+
+def least_risk(request: Request) -> Measured:
+    instance = request.instance
+    found = risks(instance)
+    terms = zip(instance.masses, positive_table(instance)[found.best].tolist(), instance.noise or (), strict=True)
+    require(sum(mass * abs(label - eta) for mass, label, eta in terms) == found.nu, "the best concept has that risk")
+    witness = {"concept": instance.concepts[found.best], "risks": dict(zip(instance.concepts, found.of, strict=True))}
+    return Measured(found.nu, found.nu, witness)
