@@ -63,7 +63,7 @@ def narrow(instance: Instance, options: Reading, spare: Sequence[str] = ()) -> I
         remarks.append(f"without {some([tests.finder.names[test] for test in left_out])}")
     known = options.get("known") or {}
     alive = _fitting(instance, tests, known, options.get("decimal") or "point")
-    instance = replace(instance, rules=tuple(repriced(instance, costs, fix_guesses=bool(known))))
+    instance = replace(instance, rules=tuple(_repriced(instance, costs, fix_guesses=bool(known))))
     if known:
         remarks.append(f"{len(alive):,} of {counted(len(instance.concepts), 'concept')} fit the known answers")
         instance = subclass(instance, alive)
@@ -111,7 +111,7 @@ def _side(query: Query, measurement: str, style: str, at: str) -> str:
     return "yes" if numbers[0] <= numbers[1] else "no"
 
 
-def repriced(instance: Instance, costs: Mapping[int, Exact], *, fix_guesses: bool = False) -> Iterator[Rule]:
+def _repriced(instance: Instance, costs: Mapping[int, Exact], *, fix_guesses: bool = False) -> Iterator[Rule]:
     """The rules, with new costs for some queries. `fix_guesses` lets a subclass keep every equivalence query."""
     queries = enumerate(instance.queries)
     for rule in instance.rules:
@@ -150,7 +150,7 @@ def _two_way(instance: Instance) -> Instance:
             name = f"{query.name} = {' or '.join(names[answer] for answer in np.flatnonzero(group))}"
             sides = np.array([matrix[group].any(axis=0), matrix[~group].any(axis=0)])
             added.append(Explicit(name, query.cost, Answers.from_matrix(("yes", "no"), sides)))
-    return replace(instance, rules=(*repriced(instance, costs), *added))
+    return replace(instance, rules=(*_repriced(instance, costs), *added))
 
 
 def _groups(matrix: NDArray[np.bool_]) -> list[NDArray[np.bool_]]:

@@ -1,0 +1,109 @@
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable
+from itertools import islice
+
+import click
+
+import gicsolve
+
+from ..._model.errors import InputError, UnsupportedError
+from ..._render.suffixes import FORMATS, format_of
+from ..instance_options import instance_argument
+from ..options import engine_option, goal_options, run_options, running
+from ..output import EXIT_STATUS, note, print_json
+
+WHOLE_TREE, START_OF_TREE = 120, 30  # lines
+_ASCII = str.maketrans({"├": "|", "└": "`", "│": "|", "─": "-", "→": "->", "≈": "~", "…": "..."})
+
+
+@click.command("solve")
+@goal_options
+@click.option("--first", metavar="TEST", help="Ask this test before any other.")
+@click.option("--pool-size", type=int, metavar="M", help="CC(m): the maximum over pools of at most M points.")
+@click.option("--format", "form", type=click.Choice(list(FORMATS)), help="The form of the strategy.")
+@click.option("--output", "-o", metavar="FILE", help="Write the strategy here; the ending implies the format.")
+@click.option("--proof", metavar="FILE", help="Write a proof of the bounds, for `gicsolve check`.")
+@engine_option("reference")
+@run_options
+@instance_argument
+def command(
+    instance: gicsolve.Instance,
+    goal: gicsolve.Goal,
+    limits: gicsolve.Limits,
+    as_json: bool,
+    engine: str,
+    first: str | None,
+    pool_size: int | None,
+    form: str | None,
+    output: str | None,
+    proof: str | None,
+) -> int:
+    """The cost complexity, and a strategy that meets it.
+
+    With --format and no --output, standard output holds the strategy alone.
+    """
+    from ..._formats.reading import Finder
+    from ..._render.summary import summary_lines
+
+    if form and as_json and output is None:
+        raise UnsupportedError("--json and --format both print to standard output; add --output FILE for the strategy")
+    if output is not None:
+        form = form or format_of(output)
+        _check_output(output, instance.name, proof)
+    if first is not None:
+        first = instance.query_names[Finder(instance.query_names, "test", instance.name).one(first, "--first")]
+    with running(limits) as limits:
+        result = gicsolve.solve(
+            instance, goal=goal, engine=engine, limits=limits, first=first, pool_size=pool_size, proof=proof
+        )
+    if as_json:
+        print_json(result.to_json())
+    else:
+        forced = [] if first is None else ["The first question is forced, and the costs hold under that rule."]
+        _print([*forced, *summary_lines(result)], err=form is not None and output is None)
+    if result.strategy is None:
+        if form:
+            note("there is no strategy to write")
+    elif form:
+        text = gicsolve.render(result, form, output=output, title=os.path.basename(instance.name))
+        if output is not None:
+            note(f"wrote {output}")
+        elif form in ("tree", "key"):
+            _print(text.splitlines())
+        else:
+            click.echo(text.encode(errors="backslashreplace"), nl=False)
+    elif not as_json:
+        _print(["", *_short_tree(result.strategy)])
+    return EXIT_STATUS[result.status]
+
+
+def _check_output(output: str, source: str, proof: str | None) -> None:
+    """Refuses, before a long search, a file that could not or should not be written."""
+    if not os.path.isdir(os.path.dirname(output) or ".") or os.path.isdir(output):
+        cause = "it is a folder" if os.path.isdir(output) else "its folder does not exist"
+        raise InputError(f"{output}: cannot write it: {cause}")
+    others = {"the instance": source, "the proof": proof, "the costs": click.get_current_context().params["costs"]}
+    for what, path in others.items():
+        if path and os.path.realpath(path) == os.path.realpath(output):
+            raise InputError(f"{output}: that file holds {what}; choose another for --output")
+
+
+def _short_tree(strategy: gicsolve.Strategy) -> list[str]:
+    from ..._render.outline import Outline
+    from ..._render.text import tree_lines
+
+    outline = Outline(strategy)
+    lines = list(islice(tree_lines(outline, 70), WHOLE_TREE + 1))
+    if len(lines) <= WHOLE_TREE:
+        return lines
+    return [*lines[:START_OF_TREE], f"... {len(outline.steps):,} steps in all; see --format and --output for the rest"]
+
+
+def _print(lines: Iterable[str], *, err: bool = False) -> None:
+    text = "\n".join(lines)
+    if not (getattr(sys.stdout, "encoding", None) or "utf").lower().startswith("utf"):
+        text = text.translate(_ASCII)
+    click.echo(text, err=err)

@@ -1,0 +1,75 @@
+"""Every form in which a strategy can be handed on."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from typing import Any, Literal, overload
+
+from .._model.errors import InputError, UnsupportedError, unknown_name
+from .._model.files import FilePath, write_text
+from .._model.result import Result
+from .._model.strategy import Strategy
+from . import diagrams, text
+from .outline import Outline
+from .page import page
+from .suffixes import FORMATS, format_of
+from .summary import result_facts, strategy_facts
+from .svg import svg
+
+_WRITERS: dict[str, Callable[[Outline], str]] = {
+    "tree": text.tree,
+    "key": text.key,
+    "markdown": text.markdown,
+    "csv": text.cost_table,
+    "json": lambda outline: json.dumps(outline.strategy.to_json()) + "\n",
+    "dot": diagrams.dot,
+    "latex": diagrams.latex,
+    "svg": svg,
+}
+
+
+@overload
+def render(strategy: Strategy | Result, format: Literal["networkx"]) -> Any: ...
+@overload
+def render(
+    strategy: Strategy | Result, format: str | None = None, *, output: FilePath | None = None, title: str = ...
+) -> str: ...
+def render(
+    strategy: Strategy | Result, format: str | None = None, *, output: FilePath | None = None, title: str = "Strategy"
+) -> Any:
+    """A strategy, or a result's, as text in one of these formats, and also written to `output` if that is given.
+
+    "tree", "key" and "markdown" are for reading; "csv" lists each candidate's cost; "json", "dot", "latex" and "svg"
+    are for other programs; "html" is a page headed `title` to click through. The default follows the ending of
+    `output`, and is otherwise "tree". "networkx" gives a DiGraph instead of text.
+
+    >>> import gicsolve
+    >>> print(render(gicsolve.solve(gicsolve.from_sets({"off": [], "on": ["lit"]}))), end="")
+    [1] lit?
+    ├─ 0 → off
+    └─ 1 → on
+    """
+    if not isinstance(strategy, Strategy | Result):
+        raise InputError(f"expected a strategy or the result of solve, found {type(strategy).__name__}")
+    format = format or ("tree" if output is None else format_of(output))
+    if format not in (*FORMATS, "networkx"):
+        raise unknown_name("format", format, [*FORMATS, "networkx"])
+    chosen = strategy.strategy if isinstance(strategy, Result) else strategy
+    if chosen is None:
+        infinite = isinstance(strategy, Result) and strategy.unsplittable
+        cause = ", as its cost is infinite; see Goal(allow_ambiguous=True)" if infinite else ""
+        raise UnsupportedError(f"this result has no strategy{cause}")
+    outline = Outline(chosen)
+    if format == "networkx":
+        if output is not None:
+            raise UnsupportedError("a networkx graph is not text, so it cannot be written to a file")
+        return diagrams.graph(outline)
+    if format == "html":
+        facts = result_facts(strategy) if isinstance(strategy, Result) else strategy_facts(strategy)
+        rendered = page(outline, title, [f"{heading}: {value}" for heading, value in facts])
+    else:
+        rendered = _WRITERS[format](outline)
+    if output is not None:
+        write_text(output, rendered)
+    return rendered

@@ -1,0 +1,26 @@
+"""The formats of a strategy, and the file endings that stand for them."""
+
+import os
+
+from .._model.errors import InputError
+from .._model.files import FilePath
+
+FORMATS = {
+    "tree": (),
+    "key": (".txt",),
+    "markdown": (".md",),
+    "html": (".html", ".htm"),
+    "svg": (".svg",),
+    "dot": (".dot", ".gv"),
+    "latex": (".tex",),
+    "json": (".json",),
+    "csv": (".csv",),
+}
+
+
+def format_of(path: FilePath) -> str:
+    for name, endings in FORMATS.items():
+        if os.fspath(path).lower().endswith(endings):
+            return name
+    known = ", ".join(endings[0] for endings in FORMATS.values() if endings)
+    raise InputError(f"{path}: its ending is none of {known}; choose a format with --format")

@@ -1,0 +1,117 @@
+"""What a cost complexity and its strategy come to, in a few lines."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from .._model.exact import INFINITY, Exact, show_exact
+from .._model.result import Result
+from .._model.strategy import Strategy
+from .outline import Outline, fit, show_cost
+from .terminal import plain, show_bounds
+
+WIDTH = 90
+MOST_LINES = 12
+
+
+def with_decimal(value: Exact) -> str:
+    """The exact value, and beside a fraction its decimal.
+
+    >>> with_decimal(Fraction(7, 2)), with_decimal(Fraction(7, 3)), with_decimal(Fraction(4))
+    ('7/2 = 3.5', '7/3 ≈ 2.33', '4')
+    """
+    exact, decimal = show_exact(value), show_cost(value)
+    if "/" not in exact:
+        return exact
+    if "/" not in decimal:
+        return f"{exact} = {decimal}"
+    return f"{exact} ≈ {show_cost(round(Fraction(value), 2)) if value >= 1 else format(float(value), '.3g')}"
+
+
+def strategy_facts(strategy: Strategy) -> list[tuple[str, str]]:
+    return [
+        ("Worst cost", with_decimal(strategy.worst_cost)),
+        ("Average cost", f"{with_decimal(strategy.average_cost)} (of this strategy; a lower one may exist)"),
+    ]
+
+
+def result_facts(result: Result) -> list[tuple[str, str]]:
+    """Headings with their values, for a result of any quantity."""
+    value = show_bounds(result) if result.value is None else f"{with_decimal(result.value)} (proved)"
+    name = result.quantity.replace("_", " ")
+    facts = [(name[:1].upper() + name[1:], value), ("Concepts", f"{result.concepts:,}")]
+    if result.pool is not None:
+        facts.append(("Worst pool", _names(result.pool)))
+    if strategy := result.strategy:
+        facts += strategy_facts(strategy)
+        if (greedy := result.ratio_learner_cost) is not None and greedy != INFINITY:
+            saving = greedy - strategy.worst_cost
+            remark = f"this strategy saves {show_cost(saving)}, or {float(saving / greedy):.0%}" if saving > 0 else ""
+            facts.append(("Ratio learner", f"{with_decimal(greedy)} ({remark or 'no saving'})"))
+    if result.certificate is not None:
+        facts.append(("Certificate", _names(result.certificate)))
+    return facts
+
+
+def _names(names: Sequence[str], width: int = WIDTH) -> str:
+    return fit([plain(name) for name in names], width) if names else "none"
+
+
+def infinite_lines(result: Result) -> list[str]:
+    """Why the cost is infinite, and what to do about it. Empty for any other result."""
+    if result.unsplittable is None:
+        return []
+    if not result.inseparable or not result.inseparable_count:
+        return [f"No question is sure to split these {len(result.unsplittable):,}: {_names(result.unsplittable)}"]
+    count, more = result.inseparable_count, result.inseparable_count - len(result.inseparable)
+    advice = "add a question that parts them"
+    if not (result.goal and result.goal.kind == "partial"):
+        advice += ", or let them stay together with --allow-ambiguous"
+    return [
+        f"{count:,} inseparable pair{'s' * (count > 1)}, which no question is sure to tell apart:",
+        *(f"  {_names([first])}  and  {_names([second])}" for first, second in result.inseparable),
+        *([f"  and {more:,} more"] if more else []),
+        f"For a finite cost, {advice}.",
+    ]
+
+
+def cost_lines(strategy: Strategy) -> list[str]:
+    """The candidates by what they cost, the dearest first."""
+    groups: dict[Fraction, list[str]] = {}
+    for name, cost in strategy.costs.items():
+        groups.setdefault(cost, []).append(name)
+    costs = sorted(groups, reverse=True)
+    digits = max(len(show_cost(cost)) for cost in costs[:MOST_LINES])
+    lines = [f"  {show_cost(cost):>{digits}}  {_names(groups[cost])}" for cost in costs[:MOST_LINES]]
+    if rest := sum(len(groups[cost]) for cost in costs[MOST_LINES:]):
+        lines.append(f"  and {rest:,} cheaper, down to {show_cost(costs[-1])}; --format csv lists them all")
+    return ["Cost per candidate:", *lines]
+
+
+def ambiguous_lines(result: Result) -> list[str]:
+    """The candidates that stay together, with the step and the answer that lead to their leaf."""
+    if not result.ambiguous or result.strategy is None:
+        return []
+    outline = Outline(result.strategy)
+    count = len(result.ambiguous)
+    lines = [f"Candidates that stay together, at {count:,} {'leaf' if count == 1 else 'leaves'}:"]
+    for group in result.ambiguous[:MOST_LINES]:
+        where = "from the start"
+        if (parent := outline.parents.get(group["leaf"])) is not None:
+            answers = fit(outline.branches(parent)[group["leaf"]], WIDTH // 3, " or ")
+            where = f"step {outline.steps[parent]}, answer {answers}"
+        lines.append(f"  {where}: {_names(group['concepts'])}")
+    if count > MOST_LINES:
+        lines.append(f"  and {count - MOST_LINES:,} more; --format key and --json show them all")
+    return lines
+
+
+def summary_lines(result: Result) -> list[str]:
+    facts = result_facts(result)
+    width = max(len(heading) for heading, _ in facts) + 1
+    lines = [f"{heading + ':':<{width}} {value}" for heading, value in facts]
+    costs = cost_lines(result.strategy) if result.strategy else []
+    for section in (infinite_lines(result), costs, ambiguous_lines(result)):
+        lines += ["", *section] if section else []
+    return lines
