@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from .._engine.identification import check_engine, identification_cost
 from .._formats.load import Source, load
+from .._measures.curves import growth_curves, partial_curve
+from .._measures.pools import growth
 from .._model.errors import UnsupportedError
 from .._model.files import FilePath
 from .._model.goal import Goal
 from .._model.limits import Budget, Limits
 from .._model.problem import Problem
 from .._model.result import Result
+from .._render.curves import plot_curves
+from .._render.plots import check_plot
 
 
 def gic(
@@ -20,13 +24,15 @@ def gic(
     limits: Limits | None = None,
     pool_size: int | None = None,
     proof: FilePath | None = None,
+    plot: FilePath | None = None,
 ) -> Result:
     """GIC: the cost of the cheapest certificate, for the oracle that makes it dearest. `Goal(delta=...)` gives GPIC.
 
     The result's `oracle` picks an answer to every query, and need not agree with any concept; `certificate` is the
     cheapest set of queries whose picked answers finish the goal. `engine` is "search" or "cpsat". With `pool_size`
     the value is the greatest over all pools of at most that many points, and `pool` is the worst of them. `proof`
-    names a file to write a proof to, which `check` verifies.
+    names a file to write a proof to, which `check` verifies. `plot` names a picture to draw: of GPIC against δ, or with
+    `pool_size` of the growth functions against m.
 
     >>> result = gic("singletons:n=4")
     >>> print(result.value, set(result.oracle.values()), len(result.certificate))
@@ -35,16 +41,25 @@ def gic(
     check_engine(engine)
     if proof is not None and pool_size is not None:
         raise UnsupportedError("there are no proof files for growth functions; give --proof or --pool-size, not both")
+    if plot is not None:
+        check_plot(plot)
     instance = load(source)
     budget = Budget(limits)
+    share = budget if plot is None else budget.share(budget.seconds_left / 2)
     if pool_size is not None:
-        from .._measures.pools import growth
-
-        return growth("gic", instance, goal, pool_size, budget, engine=engine)
+        result = growth("gic", instance, goal, pool_size, share, engine=engine)
+        if plot is not None:
+            curves = growth_curves(instance, goal, pool_size, budget, engine)
+            plot_curves(plot, curves, source=instance.name, x_label="pool size m", y_label="cost")
+        return result
     problem = Problem(instance, goal)
-    result = identification_cost(problem, budget, engine=engine)
+    if plot is not None and (problem.classes is not None or problem.conflicts is not None):
+        raise UnsupportedError("--plot draws GPIC against δ, so it needs --goal concept or --delta, with no ambiguity")
+    result = identification_cost(problem, share, engine=engine)
     if proof is not None:
         from .._proofs.write_gic import write_gic_proof
 
         result = write_gic_proof(problem, result, proof, budget)
+    if plot is not None:
+        plot_curves(plot, [partial_curve(instance, budget, engine)], source=instance.name, x_label="δ", y_label="cost")
     return result

@@ -88,7 +88,7 @@ class Model:
         return outcome.values
 
     def _run(self, solver: Any) -> str:
-        """Solves in a thread, so that this one can see Ctrl-C. A stop that comes before the start is lost, so repeat."""
+        """Solves in a thread, so that this one can see Ctrl-C. A stop before the start is lost, so it is repeated."""
         statuses: list[str] = []
         done = threading.Event()
 

@@ -12,7 +12,6 @@ from typing import Any, TypeAlias
 from .._model.bits import mask_of, members
 from .._model.errors import UnsupportedError
 from .._model.exact import INFINITY
-from .._model.goal import Goal
 from .._model.instance import group_equal
 from .._model.limits import Budget, Stopped
 from .._model.problem import Problem
@@ -95,8 +94,8 @@ class _Leaves:
 def budgeted_cost(request: Request) -> Measured:
     instance, budget = request.instance, request.budget
     if request.delta is None:
-        raise UnsupportedError("the budgeted cost needs --delta, the share of the concepts that may be named wrongly")
-    problem = Problem(instance, Goal("concept"))
+        raise UnsupportedError("this needs --delta, the share of the concepts that may be named wrongly")
+    problem = request.problem
     for query in problem.queries:
         if query.answers.overlap:
             raise UnsupportedError(f"{instance.name}: this needs answers that do not overlap; {query.name!r} has some")

@@ -74,7 +74,7 @@ class _Splitters(Cover):
                     whole = query.answers.matrix()[:, cores].all(axis=2).any(axis=0)
                 else:
                     whole = (codes[cores] == codes[cores[:, :1]]).all(axis=1)
-                self.keeps[index] |= pack(whole) << self.target.size
+                self.keeps[index] |= pack(np.asarray(whole)) << self.target.size
             self.target = Target(self.target.size + len(cores))
 
 

@@ -5,12 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from .._model.errors import InternalError
 from .._model.exact import Exact
-from .._model.goal import Goal
 from .._model.instance import Instance
 from .._model.limits import Budget
 from .._model.problem import Problem
@@ -18,18 +16,17 @@ from .._model.problem import Problem
 
 @dataclass(frozen=True)
 class Request:
-    instance: Instance
+    problem: Problem
     budget: Budget
     engine: str = "search"
-    goal: Goal | None = None
     radius: Fraction = Fraction(1, 4)
     tau: Fraction = Fraction(0)
     centre: int | None = None
     delta: Fraction | None = None
 
-    @cached_property
-    def problem(self) -> Problem:
-        return Problem(self.instance, self.goal)
+    @property
+    def instance(self) -> Instance:
+        return self.problem.instance
 
     def concept_names(self, concepts: Iterable[int]) -> list[str]:
         return [self.instance.concepts[h] for h in concepts]

@@ -89,7 +89,7 @@ def packing_number(request: Request) -> Measured:
     best, upper_bound = [0], size
     with suppress(Stopped):
         balls = _balls(request)
-        for best, upper_bound in _packings(balls, request.budget):  # noqa: B020
+        for best, upper_bound in _packings(balls, request.budget):
             request.budget.report("packing", len(best), upper_bound)
     best = sorted(best)
     require(all(row[best].sum() == 1 for row in _near(request, best)), "the concepts are pairwise apart")

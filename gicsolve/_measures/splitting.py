@@ -83,8 +83,8 @@ def testing_index(request: Request) -> Measured:
     label_table(instance)
     nu = Fraction(0) if instance.noise is None else risks(instance).nu
     if tau == 0:
-        raise UnsupportedError("the testing index needs --tau above 0")
+        raise UnsupportedError("this needs --tau above 0")
     if 2 * nu >= tau:
-        raise UnsupportedError(f"{instance.name}: the testing index needs ν < τ/2, but ν is {nu} and τ is {tau}")
+        raise UnsupportedError(f"{instance.name}: this needs ν < τ/2, but ν is {nu} and τ is {tau}")
     lower_bound, upper_bound, witness, _ = splitting_index(request)
     return Measured(lower_bound, upper_bound, witness | {"nu": nu, "advantage": Fraction(1, 2) - nu / tau})

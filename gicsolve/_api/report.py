@@ -1,0 +1,28 @@
+"""One instance at a glance."""
+
+from __future__ import annotations
+
+from .._formats.load import Source, load
+from .._measures.report import Report, make_report
+from .._model.errors import InputError
+from .._model.goal import Goal
+from .._model.limits import Budget, Limits
+from .._model.problem import Problem
+
+
+def report(
+    source: Source, *, goal: Goal | None = None, limits: Limits | None = None, measure_time: float = 1.0
+) -> Report:
+    """CC, GIC, the ratio learner's worst case, Theorem 2.1 with their numbers, and the measures that apply.
+
+    The measures share `measure_time` seconds, within any time limit; those left open come with bounds.
+
+    >>> summary = report("warmuth")
+    >>> print(summary.gic.value, summary.cost_complexity.value, summary.theorem.status, summary.measures["vc"].value)
+    3 4 holds 2
+    """
+    if not isinstance(measure_time, int | float) or not measure_time >= 0:
+        raise InputError(f"--measure-time: expected a number of seconds, 0 or more, found {measure_time!r}")
+    instance = load(source)
+    budget = Budget(limits)
+    return make_report(Problem(instance, goal), budget, measure_time)

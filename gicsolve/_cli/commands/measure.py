@@ -1,0 +1,56 @@
+from __future__ import annotations
+
+import click
+
+import gicsolve
+
+from ..._measures.names import MEASURES
+from ..instance_options import instance_argument
+from ..options import engine_option, run_options, running
+from ..output import EXIT_STATUS, note, print_json
+
+
+@click.command("measure", epilog=f"NAME is one of: {', '.join(MEASURES)}.")
+@click.argument("name")
+@click.option("--radius", metavar="R", help="The measure's own length: r, s or ε. [default: 1/4]")
+@click.option("--tau", metavar="T", help="The mass of the points that must split well. [default: 0]")
+@click.option("--centre", metavar="CONCEPT", help="For disagreement and star. [default: the worst concept]")
+@click.option("--delta", metavar="D", help="For budgeted, the share that may be named wrongly; else a partial goal.")
+@click.option("--goal", type=click.Choice(["concept", "class"]), help="For the teaching measures and fixed-set.")
+@click.option("--allow-ambiguous", is_flag=True, help="Let concepts stay together if no query can part them.")
+@click.option("--plot", metavar="FILE", help="Draw disagreement or splitting against the radius.")
+@engine_option("cpsat")
+@run_options
+@instance_argument
+def command(
+    name: str,
+    instance: gicsolve.Instance,
+    limits: gicsolve.Limits,
+    as_json: bool,
+    engine: str,
+    goal: str | None,
+    allow_ambiguous: bool,
+    plot: str | None,
+    **given: str | None,
+) -> int:
+    """A dimension or other measure of the class, with its witness."""
+    from ..._render.measures import measure_lines
+
+    options = {key: value for key, value in given.items() if value is not None}
+    if name in MEASURES:
+        used = MEASURES[name].options
+        flags = {f"--{key}": "goal" if key == "delta" and name != "budgeted" else key for key in options}
+        flags |= {flag: "goal" for flag, on in (("--goal", goal), ("--allow-ambiguous", allow_ambiguous)) if on}
+        if unused := [flag for flag, key in flags.items() if key not in used]:
+            note(f"note: {name} does not use {' or '.join(unused)}")
+    partial = given["delta"] if name != "budgeted" else None
+    aim = gicsolve.Goal(goal, delta=partial, allow_ambiguous=allow_ambiguous)
+    with running(limits) as limits:
+        result = gicsolve.measure(name, instance, goal=aim, engine=engine, limits=limits, plot=plot, **options)
+    if as_json:
+        print_json(result.to_json())
+    else:
+        click.echo("\n".join(measure_lines(result, MEASURES[name].title)))
+    if plot is not None:
+        note(f"wrote {plot}")
+    return EXIT_STATUS["interrupted" if limits.stop and limits.stop.is_set() else result.status]

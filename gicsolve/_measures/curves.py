@@ -1,0 +1,105 @@
+"""A quantity against one of its parameters, for plots."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from typing import NamedTuple
+
+from .._engine.identification import identification_cost
+from .._model.exact import INFINITY, Exact
+from .._model.goal import Goal
+from .._model.instance import Instance
+from .._model.limits import Budget
+from .._model.problem import Problem, distance_rows
+from .._model.result import Result
+from .catalogue import run_measure
+from .measured import Request
+from .pools import growth
+
+MOST_RADII = 48
+CONCEPTS_SAMPLED = 200
+
+
+class Curve(NamedTuple):
+    """Bounds at each x. `steps` is "pre" or "post" if a value holds back to the last x or on to the next."""
+
+    label: str
+    xs: Sequence[Fraction | int]
+    bounds: list[tuple[Exact, Exact]]
+    steps: str | None = None
+
+
+def partial_curve(instance: Instance, budget: Budget, engine: str) -> Curve:
+    """GPIC against δ. It changes only where δ·|C| is whole."""
+    size = len(instance.concepts)
+    deltas = [Fraction(spared, size) for spared in range(size)]
+
+    def solve(index: int, share: Budget) -> Result:
+        return identification_cost(Problem(instance, Goal(delta=deltas[index])), share, engine=engine)
+
+    bounds = _monotone(size, solve, budget, rising=False)
+    return Curve("GPIC(δ)", [*deltas, 1], [*bounds, bounds[-1]], "post")
+
+
+def growth_curves(instance: Instance, goal: Goal | None, most: int, budget: Budget, engine: str) -> list[Curve]:
+    """CC(m) and GIC(m) against m, and GPIC(m, δ) if the goal has a δ."""
+    sizes = range(1, min(most, len(instance.points)) + 1)
+
+    def curve(label: str, quantity: str, aim: Goal | None, engine: str, whole: Budget) -> Curve:
+        def solve(index: int, share: Budget) -> Result:
+            return growth(quantity, instance, aim, sizes[index], share, engine=engine)
+
+        return Curve(label, sizes, _monotone(len(sizes), solve, whole, rising=True))
+
+    wanted: list[tuple[str, str, Goal | None, str]] = [("CC(m)", "cost_complexity", None, "search")]
+    wanted.append(("GIC(m)", "gic", None, engine))
+    if goal is not None and goal.delta is not None:
+        wanted.append((f"GPIC(m, {goal.delta})", "gic", goal, engine))
+    return [curve(*each, budget.share(budget.seconds_left / (len(wanted) - done))) for done, each in enumerate(wanted)]
+
+
+def radius_curve(name: str, request: Request) -> Curve:
+    """The disagreement coefficient or the splitting index against the radius."""
+    rows, unit = distance_rows(request.instance)
+    sample = [row for _, row in zip(range(CONCEPTS_SAMPLED), rows, strict=False)]
+    distances = sorted({distance for row in sample for distance in row.tolist()} - {0})
+    radii = [Fraction(step, MOST_RADII) for step in range(1, MOST_RADII + 1)]
+    stepped = len(distances) <= MOST_RADII and len(sample) == len(request.instance.concepts)
+    if name == "disagreement":
+        radii = sorted({Fraction(0), *radii, *(distance * unit for distance in distances if stepped)})
+    elif stepped:  # the index changes only at a distance between two concepts
+        radii = sorted({Fraction(1), *(distance * unit for distance in distances)})
+
+    def solve(index: int, share: Budget) -> Result:
+        return run_measure(name, replace(request, radius=radii[index], budget=share))
+
+    bounds = _monotone(len(radii), solve, request.budget, rising=name == "splitting")
+    if name == "disagreement":
+        centre = "the worst centre" if request.centre is None else request.instance.concepts[request.centre]
+        return Curve(f"θ around {centre}", radii, bounds)
+    label = f"ρ(r, τ = {request.tau})"
+    return Curve(label, [0, *radii], [bounds[0], *bounds], "pre") if stepped else Curve(label, radii, bounds)
+
+
+def _monotone(
+    count: int, solve: Callable[[int, Budget], Result], budget: Budget, *, rising: bool
+) -> list[tuple[Exact, Exact]]:
+    """Bounds on a function that never falls, or never rises. Where two values agree, all between them are known."""
+    lower: list[Exact] = [Fraction(0)] * count
+    upper: list[Exact] = [INFINITY] * count
+    spans = [(0, 0), (count - 1, count - 1), (1, count - 2)]
+    for first, last in spans:
+        middle = (first + last) // 2
+        if first > last or budget.expired:
+            continue
+        if lower[middle] < upper[middle]:
+            result = solve(middle, budget.share(budget.seconds_left / 4, quiet=True))
+            before, after = range(middle + 1), range(middle, count)
+            for index in after if rising else before:
+                lower[index] = max(lower[index], result.lower_bound)
+            for index in before if rising else after:
+                upper[index] = min(upper[index], result.upper_bound)
+        spans += [(first, middle - 1), (middle + 1, last)]
+    return list(zip(lower, upper, strict=True))

@@ -1,0 +1,162 @@
+"""The bracket on the (ε, δ)-cost complexity (Hanneke, "The Cost Complexity of Interactive Learning", §3)."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, fields
+from fractions import Fraction
+from itertools import combinations
+from math import ceil
+from typing import Any
+
+import numpy as np
+
+from .._engine.identification import identification_cost
+from .._engine.oracles import answer_mask
+from .._engine.point_sets import greedy_irredundant
+from .._model.errors import InternalError
+from .._model.exact import INFINITY, Exact
+from .._model.frozen import as_json
+from .._model.goal import Goal
+from .._model.instance import Instance, label_table, subclass
+from .._model.limits import Budget, Stopped
+from .._model.problem import Problem
+from .._model.result import RESULT_FORMAT, Result
+from .closed_forms import ClosedForm, consistent_sample_size, paper_bounds
+from .pools import growth, on_pool
+
+SUBCLASS_SECONDS = 1.0
+ALL_SUBCLASSES_UP_TO = 6  # concepts
+STARS_TRIED, DESCENTS_TRIED, REMOVALS_TRIED = 32, 8, 40
+
+
+@dataclass(frozen=True, kw_only=True)
+class PacBracket:
+    """The (ε, δ)-cost complexity is not computed: it lies from `lower_bound` to `upper_bound`.
+
+    `lower` is GPIC(`pool_size`, δ) and `upper` is CC(`sample_size`), both of the whole class. `subclass`, if not None,
+    names concepts whose GPIC on `subclass_pool` raises the lower end. `status` is "optimal" if the ends meet,
+    "bracket" if both growth functions were settled, and otherwise "limit" or "interrupted".
+    """
+
+    epsilon: Fraction
+    delta: Fraction
+    status: str
+    lower_bound: Exact
+    upper_bound: Exact
+    concepts: int
+    seconds: float = field(compare=False)
+    pool_size: int
+    sample_size: int
+    subclass: tuple[str, ...] | None
+    subclass_pool: tuple[str, ...] | None
+    lower: Result = field(repr=False)
+    upper: Result = field(repr=False)
+    closed_forms: tuple[ClosedForm, ...] = field(repr=False)
+    passive_sample_sizes: tuple[ClosedForm, ...] = field(repr=False)
+
+    def to_json(self) -> dict[str, Any]:
+        value = as_json(self.lower_bound) if self.status == "optimal" else None
+        data = {"format": RESULT_FORMAT, "quantity": "pac_cost_complexity", "value": value}
+        return data | {each.name: as_json(getattr(self, each.name)) for each in fields(self)}
+
+
+def pac_bracket(instance: Instance, epsilon: Fraction, delta: Fraction, budget: Budget) -> PacBracket:
+    pool_size = ceil((1 - epsilon) / epsilon)
+    sample_size = consistent_sample_size(len(instance.concepts), epsilon, delta)
+    goal = Goal(delta=delta)
+    lower = growth("gic", instance, goal, pool_size, budget.share(budget.seconds_left / 3))
+    upper = growth("cost_complexity", instance, None, sample_size, budget.share(budget.seconds_left * 2 / 3))
+    search = _SubclassSearch(instance, goal, pool_size, lower, budget.share(_spare_seconds(budget), quiet=True))
+    with suppress(Stopped):
+        for _ in search.trials():
+            if search.value >= upper.upper_bound:
+                break
+    if search.value > upper.upper_bound:
+        raise InternalError(f"the bracket's ends {search.value} and {upper.upper_bound} have crossed")
+    spare = budget.share(_spare_seconds(budget), quiet=True)
+    closed_forms, passive = paper_bounds(instance, epsilon, delta, sample_size, spare)
+    status: str = budget.status(search.value, upper.upper_bound)
+    return PacBracket(
+        epsilon=epsilon,
+        delta=delta,
+        status="bracket" if status == "limit" and lower.status == upper.status == "optimal" else status,
+        lower_bound=search.value,
+        upper_bound=upper.upper_bound,
+        concepts=len(instance.concepts),
+        seconds=budget.seconds,
+        pool_size=pool_size,
+        sample_size=sample_size,
+        subclass=search.concepts,
+        subclass_pool=search.pool,
+        lower=lower,
+        upper=upper,
+        closed_forms=closed_forms,
+        passive_sample_sizes=passive,
+    )
+
+
+def _spare_seconds(budget: Budget) -> float:
+    return SUBCLASS_SECONDS if budget.seconds_left == INFINITY else budget.seconds_left / 2
+
+
+class _SubclassSearch:
+    """Any subclass on any small enough pool gives a lower bound (Theorem 3.2), so this search need not be complete."""
+
+    def __init__(self, instance: Instance, goal: Goal, pool_size: int, whole: Result, budget: Budget):
+        self.instance, self.goal, self.pool_size, self.whole, self.budget = instance, goal, pool_size, whole, budget
+        self.value = whole.lower_bound
+        self.concepts: tuple[str, ...] | None = None
+        self.pool: tuple[str, ...] | None = None
+
+    def trials(self) -> Iterator[object]:
+        instance = self.instance
+        size = len(instance.concepts)
+        yield None
+        if size <= ALL_SUBCLASSES_UP_TO:
+            for concepts in (c for count in range(2, size) for c in combinations(range(size), count)):
+                part = subclass(instance, concepts)
+                result = growth("gic", part, self.goal, self.pool_size, self.budget.share())
+                yield self._keep(result.lower_bound, part.concepts, result.pool)
+            return
+        rng = random.Random(0)
+        pools = [[instance.points.index(point) for point in self.whole.pool]] if self.whole.pool else []
+        for centre in range(0, size, size // STARS_TRIED + 1):
+            concepts_of_star, points = self._star(centre)
+            if points:
+                pools.append(points)
+                yield self._try(subclass(instance, concepts_of_star), points)
+        for descent in range(DESCENTS_TRIED if pools else 0):
+            yield from self._descend(pools[descent % len(pools)], rng)
+
+    def _star(self, centre: int) -> tuple[list[int], list[int]]:
+        """A concept with others that each differ from it at one point of a pool. No query removes two of them."""
+        table = label_table(self.instance)
+        keeps = [answer_mask(column, int(y)) for column, y in zip(self.instance.labels, table[centre], strict=True)]
+        points = sorted(greedy_irredundant((1 << len(table)) - 1, keeps, self.budget)[: self.pool_size])
+        return np.flatnonzero((table[:, points] != table[centre, points]).sum(axis=1) <= 1).tolist(), points
+
+    def _descend(self, points: list[int], rng: random.Random) -> Iterator[None]:
+        """Drops concepts at random, as long as the cost does not fall."""
+        part = on_pool(self.instance, points)
+        value: Exact = Fraction(0)
+        for _ in range(REMOVALS_TRIED):
+            size = len(part.concepts)
+            if size > 2:
+                smaller = subclass(part, sorted(rng.sample(range(size), size - 1 - size // 12)))
+                if (found := self._try(smaller, list(range(len(points))))) >= value:
+                    part, value = smaller, found
+                yield None
+
+    def _try(self, part: Instance, points: list[int]) -> Exact:
+        self.budget.step()
+        pooled = on_pool(part, points)
+        value = identification_cost(Problem(pooled, self.goal), self.budget.share()).lower_bound
+        return self._keep(value, pooled.concepts, pooled.points)
+
+    def _keep(self, value: Exact, concepts: tuple[str, ...], pool: tuple[str, ...] | None) -> Exact:
+        if value > self.value:
+            self.value, self.concepts, self.pool = value, concepts, pool
+        return value

@@ -1,0 +1,83 @@
+"""The report, on one screen."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from .._measures.names import MEASURES
+from .._model.exact import show_exact
+from .._model.result import Result
+from .columns import columns, show_number
+from .measures import gic_name, show_goal, show_value
+from .summary import infinite_lines, with_decimal
+from .terminal import plain
+
+if TYPE_CHECKING:
+    from .._measures.report import Report
+
+
+def report_lines(report: Report) -> list[str]:
+    cost, ratio = report.cost_complexity, report.ratio_learner_cost
+    concepts = f"{report.concepts:,} concept{'s' * (report.concepts != 1)}"
+    queries = f"{report.queries:,} {'query' if report.queries == 1 else 'queries'}"
+    main = [
+        ("CC", show_value(cost), "the least worst-case cost of any strategy"),
+        (gic_name(report.goal), show_value(report.gic), "the cheapest certificate of the hardest oracle"),
+        ("Ratio learner", "stopped at a limit" if ratio is None else with_decimal(ratio), "the greedy worst case"),
+    ]
+    sections = [
+        [plain(f"{report.instance}: {concepts}, {queries}"), f"Goal: {show_goal(report.goal)}"],
+        columns(main, indent="  "),
+        infinite_lines(cost if cost.unsplittable else report.gic),
+        _theorem(report),
+        _measures(report),
+    ]
+    return [line for section in sections if section for line in ("", *section)][1:]
+
+
+def _short(result: Result) -> str:
+    return show_exact(result.lower_bound) + f" to {show_exact(result.upper_bound)}" * (result.value is None)
+
+
+def _theorem(report: Report) -> list[str]:
+    theorem, ratio = report.theorem, report.ratio_learner_cost
+    if theorem.status == "not_applicable":
+        return ["Theorem 2.1 (Hanneke) has nothing to bound: every side is infinite."]
+    name = "GPIC" if theorem.form == "partial" else "GIC"
+    chain = [
+        (name, _short(report.gic)),
+        ("CC", _short(report.cost_complexity)),
+        ("ratio learner", "?" if ratio is None else show_exact(ratio)),
+        (f"{name}·H({theorem.terms:,})", _rounded(theorem.harmonic_bound)),
+    ]
+    if theorem.form == "concept":
+        chain.append((f"GIC·log₂ {report.concepts:,}", _rounded(theorem.log_bound)))
+    counted = {"concept": "concepts less one", "partial": "concepts to be removed", "pairs": "conflicting pairs"}
+    verdict = {"holds": "holds", "violated": "is VIOLATED", "undecided": "is undecided at the limit"}[theorem.status]
+    rows = [[cell for link in chain for cell in ("≤", link[row])][1:] for row in (0, 1)]
+    heading = f"Theorem 2.1 (Hanneke) {verdict}; H is the harmonic number of the {counted[theorem.form]}:"
+    return [heading, *columns(rows, indent="  ")]
+
+
+def _rounded(value: float | None) -> str:
+    return "?" if value is None else f"{value:.0f}" if value.is_integer() and value < 1e9 else show_number(value)
+
+
+def _measures(report: Report) -> list[str]:
+    rows = []
+    for name, result in report.measures.items():
+        witness = result.witness or {}
+        given = [
+            f"{sign} = {witness[key]}"
+            for key, sign in (("radius", "r"), ("tau", "τ"), ("delta", "δ"))
+            if key in witness
+        ]
+        notes = [*given, *([f"h* = {witness['concept']}"] if name == "risk" else [])]
+        if result.value is None:
+            notes.append(f"open; try `gicsolve measure {name}`")
+        rows.append((MEASURES[name].title, _short(result), ", ".join(notes)))
+    reasons: dict[str, list[str]] = {}
+    for name, reason in report.not_applicable.items():
+        reasons.setdefault(reason.removeprefix("this "), []).append(name)
+    absent = [plain(f"  {', '.join(names)}: {reason}") for reason, names in reasons.items()]
+    return ["Measures:", *columns(rows, indent="  "), *(["Not applicable:", *absent] if absent else [])]
