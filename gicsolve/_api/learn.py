@@ -1,0 +1,116 @@
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal, overload
+
+from .._formats.load import Source, load
+from .._learners.contest import LEARNERS, Comparison, Contest, Learning, Played, read_order
+from .._learners.pac import learn_from_pool
+from .._learners.policy import Policy
+from .._learners.records import read_chance, read_seed, run_status
+from .._model.errors import UnsupportedError, unknown_name
+from .._model.exact import Number
+from .._model.goal import Goal
+from .._model.instance import concept_index
+from .._model.limits import Budget, Limits
+from .._model.problem import Problem
+
+_NAMES = (*LEARNERS, "pac", "all")
+_BY_EFFORT = ("ratio", "halving", "mellow", "splitting", "optimal", "spy")
+
+
+@overload
+def learn(  # type: ignore[overload-overlap]
+    learner: Literal["all"],
+    source: Source,
+    *,
+    goal: Goal | None = ...,
+    target: str | None = ...,
+    order: Sequence[str] | None = ...,
+    epsilon: Number | None = ...,
+    delta: Number | None = ...,
+    seed: int = ...,
+    limits: Limits | None = ...,
+) -> Comparison: ...
+@overload
+def learn(
+    learner: str | Policy,
+    source: Source,
+    *,
+    goal: Goal | None = ...,
+    target: str | None = ...,
+    order: Sequence[str] | None = ...,
+    epsilon: Number | None = ...,
+    delta: Number | None = ...,
+    seed: int = ...,
+    limits: Limits | None = ...,
+) -> Learning: ...
+def learn(
+    learner: str | Policy,
+    source: Source,
+    *,
+    goal: Goal | None = None,
+    target: str | None = None,
+    order: Sequence[str] | None = None,
+    epsilon: Number | None = None,
+    delta: Number | None = None,
+    seed: int = 0,
+    limits: Limits | None = None,
+) -> Learning | Comparison:
+    """A noiseless learner's exact worst case, over every target and every choice of the teacher, beside the optimum.
+
+    `learner` is "ratio", "halving", "spy", "splitting", "mellow", "optimal" or "pac"; "all", to compare them; or a
+    policy of your own (see `VersionSpace`). `target` picks the concept whose transcript is given. `order` lists the
+    queries that the mellow learner tries first. `epsilon`, `delta` and `seed` draw the PAC learner's pool.
+
+    >>> result = learn("ratio", "greedy-trap")
+    >>> print(result.value, result.optimum, [exchange.query for exchange in result.transcript])
+    3 2 ['half', 'which']
+    """
+    if not callable(learner) and learner not in _NAMES:
+        raise unknown_name("learner", learner, _NAMES)
+    if order is not None and learner not in ("mellow", "all"):
+        raise UnsupportedError("--order applies only to the mellow learner")
+    wants_pool = learner == "pac" or epsilon is not None or delta is not None
+    if wants_pool and (learner not in ("pac", "all") or epsilon is None or delta is None):
+        raise UnsupportedError("the pac learner needs both --epsilon and --delta, and no other learner takes --epsilon")
+    if learner == "pac" and goal not in (None, Goal(), Goal("concept")):
+        raise UnsupportedError("the pac learner identifies the labels of its pool, so it takes no goal")
+    instance = load(source)
+    budget = Budget(limits)
+    if target is not None:
+        concept_index(instance, target)
+
+    def pac(share: Budget) -> Learning:
+        if epsilon is None or delta is None:
+            raise UnsupportedError("it needs --epsilon and --delta")
+        return learn_from_pool(instance, *chances, read_seed(seed), target, share)
+
+    if epsilon is not None and delta is not None:
+        chances = read_chance(epsilon, "--epsilon"), read_chance(delta, "--delta")
+    if learner == "pac":
+        return pac(budget)
+    contest = Contest(Problem(instance, goal), budget, read_order(order))
+    if learner != "all":
+        return contest.describe(learner, contest.play(learner, budget), target)
+
+    played: dict[str, Played] = {}
+    skipped: dict[str, str] = {}
+    pooled: list[Learning] = []
+    for name in _BY_EFFORT:
+        try:
+            played[name] = contest.play(name, budget.share(budget.seconds_left / 2))
+        except UnsupportedError as error:
+            skipped[name] = str(error).removeprefix(f"{instance.name}: ")
+    try:
+        pooled.append(pac(budget))
+    except UnsupportedError as error:
+        skipped["pac"] = str(error).removeprefix(f"{instance.name}: ")
+    learners = (*(contest.describe(name, played[name], target) for name in LEARNERS if name in played), *pooled)
+    return Comparison(
+        status=run_status(budget, complete=all(learning.status == "optimal" for learning in learners)),
+        optimum=contest.optimum().value,
+        learners=learners,
+        skipped=skipped,
+        seconds=budget.seconds,
+    )

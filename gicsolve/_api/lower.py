@@ -1,0 +1,95 @@
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from .._formats.load import Source, load
+from .._learners.coins import CoinBound, flips_needed
+from .._learners.hard import KINDS, HardWorlds, shattered_worlds, star_worlds
+from .._learners.records import read_chance, read_seed
+from .._learners.testing import WorldBound, bound_from_worlds
+from .._learners.worlds import World, with_noise
+from .._model.errors import InputError, UnsupportedError, unknown_name
+from .._model.exact import Number, read_exact
+from .._model.instance import Instance
+from .._model.limits import Budget, Limits
+
+_MAX_WORLDS = 256
+
+
+def coin_bound(p: Number, q: Number, *, delta: Number, limits: Limits | None = None) -> CoinBound:
+    """The exact number of flips that tell a coin with chance `p` of heads from one with `q`, erring at most `delta`.
+
+    >>> result = coin_bound("2/5", "3/5", delta="1/20")
+    >>> print(result.le_cam, result.value, result.hoeffding)
+    20 67 150
+    """
+    coins = [read_exact(value, "a coin") for value in (p, q)]
+    if not all(0 <= coin <= 1 for coin in coins):
+        raise InputError(f"a coin's chance of heads is from 0 to 1, found {p} and {q}")
+    return flips_needed(coins[0], coins[1], read_chance(delta, "--delta"), Budget(limits))
+
+
+def world_bound(
+    worlds: Source | Sequence[Source],
+    *,
+    epsilon: Number,
+    delta: Number,
+    targets: Sequence[str] | None = None,
+    flip: Number | None = None,
+    margin: Number | None = None,
+    massed: Number | None = None,
+    seed: int = 0,
+    limits: Limits | None = None,
+) -> WorldBound:
+    """Le Cam's and Tsybakov's lower bounds on the labels of any learner that succeeds in each of some noisy worlds.
+
+    The worlds are instances that differ only in their noise; or one instance, with a world for each of `targets`
+    under the noise options of `simulate`.
+
+    >>> result = world_bound("thresholds:n=20", targets=["t8", "t12"], flip="2/5", epsilon="1/100", delta="1/20")
+    >>> print(result.active, result.passive)
+    20 100
+    """
+    accuracy, chance = read_chance(epsilon, "--epsilon"), read_chance(delta, "--delta")
+    sources = [worlds] if isinstance(worlds, str | os.PathLike | Instance) else list(worlds)
+    if isinstance(targets, str):
+        raise InputError(f"targets: expected a list of concept names, found {targets!r}")
+    if len(targets or sources) > _MAX_WORLDS:
+        raise InputError(f"there may be at most {_MAX_WORLDS} worlds")
+    if len(sources) != 1 if targets else any(option is not None for option in (flip, margin, massed)):
+        raise UnsupportedError("give either several instances with noise, or one instance with targets and their noise")
+    instances = [load(source) for source in sources]
+    budget = Budget(limits)
+    if targets:
+        made = (
+            with_noise(instances[0], target=target, flip=flip, margin=margin, massed=massed, seed=read_seed(seed))
+            for target in targets
+        )
+        instances = [replace(noisy, name=words) for noisy, words in made]
+    return bound_from_worlds([World(instance) for instance in instances], accuracy, chance, budget)
+
+
+def hard_worlds(
+    kind: str, source: Source, *, epsilon: Number, nu: Number | None = None, limits: Limits | None = None
+) -> HardWorlds:
+    """The worlds behind So's lower bounds: on a largest "shattered" set, with noise `nu`, or on a largest "star".
+
+    >>> result = hard_worlds("star", "singletons:n=8", epsilon="1/5")
+    >>> len(result.points), len(result.worlds)
+    (4, 5)
+    """
+    if kind not in KINDS:
+        raise unknown_name("kind", kind, KINDS)
+    accuracy = read_chance(epsilon, "--epsilon")
+    noise = Fraction(0) if nu is None else read_exact(nu, "--nu")
+    if kind == "star" and noise:
+        raise UnsupportedError("--nu: a star's worlds have no noise; the shattered ones do")
+    if kind == "shattered" and nu is None:
+        raise UnsupportedError("the shattered worlds need --nu, the risk of the best concept")
+    instance = load(source)
+    if kind == "star":
+        return star_worlds(instance, accuracy, Budget(limits))
+    return shattered_worlds(instance, accuracy, noise, Budget(limits))

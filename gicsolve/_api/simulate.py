@@ -1,0 +1,85 @@
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from .._formats.load import Source, load
+from .._learners.estimators import MAX_SAMPLE, Task
+from .._learners.label_bounds import LabelBounds
+from .._learners.records import read_chance, read_count, read_seed, run_status
+from .._learners.simulation import MAX_TRIALS, SOUND, UNSOUND, Simulation, Simulations, run_trials, summarise
+from .._learners.worlds import World, with_noise
+from .._model.errors import InputError, UnsupportedError, unknown_name
+from .._model.exact import Number, read_exact
+from .._model.limits import Budget, Limits
+
+_NAMES = (*SOUND, *UNSOUND, "all")
+
+
+def simulate(
+    learner: str,
+    source: Source,
+    *,
+    epsilon: Number | Sequence[Number],
+    delta: Number,
+    trials: int = 1000,
+    seed: int = 0,
+    target: str | None = None,
+    flip: Number | None = None,
+    margin: Number | None = None,
+    massed: Number | None = None,
+    scale: Number = 1,
+    repeats: int | None = None,
+    limits: Limits | None = None,
+) -> Simulation | Simulations:
+    """Seeded trials of a learner that must reach excess risk `epsilon` under label noise, but for a chance `delta`.
+
+    `learner` is "erm", "a2", "dhm", "test-splitting" or "two-phase"; one of the unsound "test-splitting-as-printed"
+    and "test-splitting-as-described"; or "all" for the five sound ones. One learner at one `epsilon` gives a
+    `Simulation`; "all", or a list for `epsilon`, gives `Simulations`.
+
+    The noise is the instance's own, unless it has none or any of these is given. Labels then come from `target` (by
+    default the middle concept), and are wrong at the rate `flip`; or at uneven rates up to 1/2 − `margin`; or with the
+    total noise `massed` on the informative points. `scale` multiplies every sample size, and `repeats` sets how often
+    a splitting test is repeated.
+
+    >>> result = simulate("test-splitting", "thresholds:n=15", flip="1/10", epsilon="1/16", delta="1/20")
+    >>> print(result.verdict, result.most_labels)
+    within_delta 60
+    """
+    if learner not in _NAMES:
+        raise unknown_name("learner", learner, _NAMES)
+    several = isinstance(epsilon, Sequence) and not isinstance(epsilon, str)
+    values = epsilon if isinstance(epsilon, Sequence) and not isinstance(epsilon, str) else [epsilon]
+    epsilons = list(dict.fromkeys(read_chance(value, "--epsilon") for value in values))
+    if not epsilons or min(epsilons) * MAX_SAMPLE < 1:
+        raise InputError("--epsilon: expected at least one value, and none below 1e-14")
+    chance, factor = read_chance(delta, "--delta"), read_exact(scale, "--scale")
+    if factor <= 0:
+        raise InputError(f"--scale: it must be above 0, found {scale}")
+    read_count(trials, "--trials", 1, MAX_TRIALS)
+    if repeats is not None:
+        read_count(repeats, "--repeats", 1, MAX_SAMPLE)
+        if learner in ("erm", "a2", "dhm"):
+            raise UnsupportedError(f"--repeats applies only to the splitting learners; use --scale for {learner}")
+    instance = load(source)
+    budget = Budget(limits)
+    noisy, noise = with_noise(instance, target=target, flip=flip, margin=margin, massed=massed, seed=read_seed(seed))
+    world = World(noisy)
+
+    done = []
+    skipped: dict[str, str] = {}
+    for name in SOUND if learner == "all" else [learner]:
+        for accuracy in epsilons:
+            task = Task(world, accuracy, chance, budget, factor, repeats)
+            try:
+                done.append((name, task, run_trials(name, task, trials, seed)))
+            except UnsupportedError as error:
+                if learner != "all":
+                    raise
+                skipped[name] = str(error).removeprefix(f"{instance.name}: ")
+    bounds = LabelBounds(world, budget)
+    runs = tuple(summarise(*run, bounds, trials=trials, seed=seed, noise=noise) for run in done)
+    if learner != "all" and not several:
+        return runs[0]
+    status = run_status(budget, complete=all(run.status == "optimal" for run in runs))
+    return Simulations(status=status, runs=runs, skipped=skipped, seconds=budget.seconds)

@@ -1,0 +1,71 @@
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from hashlib import sha256
+from pathlib import Path
+
+from .._formats.folders import make_folder
+from .._formats.instance_file import export
+from .._formats.load import Source, load
+from .._model.errors import InputError
+from .._model.files import FilePath, write_text
+from .._model.instance import Instance
+from .._model.limits import Budget, Limits
+from .._model.queries import make_unique
+from .._theorems.benchmark import benchmark
+from .._theorems.catalogue import CLAIMS, Verification, conclude, is_on_grid, run_checks, select
+from .._theorems.claim import Claim
+
+
+def verify(
+    sources: Source | Iterable[Source] | None = None,
+    *,
+    claims: str | Claim | Iterable[str | Claim] | None = None,
+    save: FilePath | None = None,
+    limits: Limits | None = None,
+) -> Verification:
+    """Checks theorems on the given instances, or else on a bundled set, on grids, and on the errata's counterexamples.
+
+    `claims` lists your own `Claim` objects, and built-in ones by a name or a pattern such as "pairs-*"; by default all
+    the built-in ones. `save` names a folder for the instances that violate a claim. On a given instance a quantity
+    gets 3 seconds, or a twentieth of the time limit if that is more; a check that needs one left open is "undecided".
+
+    >>> result = verify("warmuth", claims="gic-below-cc")
+    >>> print(result.violations, result.checks[0].left, result.checks[0].right)
+    0 3 4
+    """
+    if claims is None:
+        chosen = [claim for claim in CLAIMS if sources is None or not is_on_grid(claim)]
+    else:
+        chosen = select([claims] if isinstance(claims, str | Claim) else claims)
+    if sources is None:
+        instances = benchmark()
+    else:
+        given = [sources] if isinstance(sources, str | os.PathLike | Instance) else sources
+        instances = [load(source) for source in given]
+        if not instances:
+            raise InputError("the list of instances is empty; pass None for the bundled set")
+        names = make_unique(instance.name for instance in instances)
+        instances = [
+            old if old.name == new else replace(old, name=new) for old, new in zip(instances, names, strict=True)
+        ]
+    budget = Budget(limits)
+    checks = []
+    for check, instance in run_checks(chosen, instances, budget, bundled=sources is None):
+        if check.status == "violated" and save is not None and instance is not None:
+            check = replace(check, saved=_save(instance, save))
+        checks.append(check)
+    return conclude(chosen, checks, budget)
+
+
+def _save(instance: Instance, folder: FilePath) -> str:
+    """The file's name holds a digest of its text, so it never replaces another instance."""
+    text = export(instance)
+    stem = re.sub(r"[^A-Za-z0-9]+", "-", Path(instance.name).name).strip("-")[:60] or "instance"
+    path = Path(folder, f"{stem}-{sha256(text.encode(errors='backslashreplace')).hexdigest()[:8]}.json")
+    make_folder(folder)
+    write_text(path, text)
+    return str(path)

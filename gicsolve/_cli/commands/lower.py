@@ -1,0 +1,95 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import gicsolve
+
+from ..instance_options import instance_argument, table_options
+from ..noise_options import delta_option, noise_options
+from ..options import run_options, running
+from ..output import EXIT_STATUS, print_json
+
+if TYPE_CHECKING:
+    from ..._formats.reading import Reading
+
+epsilon_option = click.option("--epsilon", metavar="E", required=True, help="The excess risk allowed.")
+
+
+@click.group("lower")
+def command() -> None:
+    """Lower bounds on the labels that noise forces, and hard worlds."""
+
+
+@command.command("coins")
+@click.argument("p")
+@click.argument("q")
+@delta_option
+@run_options
+def coins(p: str, q: str, delta: str, as_json: bool, limits: gicsolve.Limits) -> int:
+    """The exact number of flips that tell two coins apart. P and Q are their chances of heads."""
+    from ..._api.lower import coin_bound
+    from ..._render.noise import coins_text
+
+    with running(limits) as limits:
+        result = coin_bound(p, q, delta=delta, limits=limits)
+    print_json(result.to_json()) if as_json else click.echo(coins_text(result))
+    return EXIT_STATUS[result.status]
+
+
+@command.command("worlds")
+@click.argument("sources", metavar="INSTANCE...", nargs=-1, required=True)
+@epsilon_option
+@delta_option
+@click.option("--target", "targets", metavar="CONCEPT", multiple=True, help="A world's target; repeat it for each.")
+@noise_options
+@run_options
+@table_options
+def worlds(sources: tuple[str, ...], reading: Reading, as_json: bool, limits: gicsolve.Limits, **options: Any) -> int:
+    """Le Cam's and Tsybakov's bounds for noisy worlds.
+
+    The worlds are several instances that differ only in their noise, or one instance with several targets.
+    """
+    from ..._api.lower import world_bound
+    from ..._render.noise import worlds_text
+
+    instances = [gicsolve.load(source, **reading) for source in sources]
+    with running(limits) as limits:
+        result = world_bound(instances, limits=limits, **options)
+    print_json(result.to_json()) if as_json else click.echo(worlds_text(result))
+    return EXIT_STATUS[result.status]
+
+
+@command.command("hard")
+@click.argument("kind", type=click.Choice(["shattered", "star"]))
+@epsilon_option
+@click.option("--nu", metavar="NU", help="The risk of the best concept, for shattered.")
+@click.option("--output", "-o", metavar="FOLDER", help="Write the worlds there, as world-1.json and so on.")
+@run_options
+@instance_argument
+def hard(
+    kind: str,
+    instance: gicsolve.Instance,
+    epsilon: str,
+    nu: str | None,
+    output: str | None,
+    as_json: bool,
+    limits: gicsolve.Limits,
+) -> int:
+    """Build hard worlds on a largest shattered set or star."""
+    from ..._api.lower import hard_worlds
+    from ..._formats.folders import make_folder
+    from ..._render.noise import hard_text
+
+    with running(limits) as limits:
+        result = hard_worlds(kind, instance, epsilon=epsilon, nu=nu, limits=limits)
+    files: list[str] = []
+    if output is not None:
+        make_folder(output)
+        files = [str(Path(output, f"world-{place + 1}.json")) for place in range(len(result.worlds))]
+        for world, file in zip(result.worlds, files, strict=True):
+            gicsolve.export(world, file)
+    print_json(result.to_json() | {"files": files}) if as_json else click.echo(hard_text(result, files))
+    return EXIT_STATUS[result.status]

@@ -1,0 +1,63 @@
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+import gicsolve
+
+from ..._model.exact import read_exact
+from ..._render.plots import check_plot
+from ..instance_options import instance_argument
+from ..noise_options import delta_option, noise_options
+from ..options import run_options, running
+from ..output import EXIT_STATUS, print_json
+
+PLOTTED_DOUBLINGS = 7
+
+
+@click.command("simulate")
+@click.argument("learner")
+@click.option("--epsilon", metavar="E,...", required=True, help="The excess risk allowed; several give a table.")
+@delta_option
+@click.option("--trials", type=int, default=1000, show_default=True, metavar="N", help="Independent runs.")
+@click.option("--target", metavar="CONCEPT", help="Whose labels get the noise. [default: the middle concept]")
+@noise_options
+@click.option("--scale", default="1", metavar="F", help="Multiply every sample size; below 1, no guarantee holds.")
+@click.option("--repeats", type=int, metavar="K", help="Repeat each splitting test this often.")
+@click.option("--plot", metavar="FILE", help="Plot labels against 1/ε. One ε is joined by 2ε, 4ε, … up to 1/2.")
+@run_options
+@instance_argument
+def command(
+    learner: str,
+    instance: gicsolve.Instance,
+    epsilon: str,
+    plot: str | None,
+    as_json: bool,
+    limits: gicsolve.Limits,
+    **options: Any,
+) -> int:
+    """Run a learner many times under label noise, and count its labels and failures.
+
+    LEARNER is erm, a2, dhm, test-splitting or two-phase; all, for those five; or one of the unsound
+    test-splitting-as-printed and test-splitting-as-described. Without a noise option, the instance's noise is used.
+    """
+    from ..._learners.simulation import Simulation
+    from ..._render.noise import plot_labels, simulation_text, simulations_text
+
+    epsilons = [read_exact(value, "--epsilon") for value in epsilon.split(",")]
+    if plot is not None:
+        check_plot(plot)
+        if len(epsilons) == 1:
+            larger = (epsilons[0] * 2**power for power in range(PLOTTED_DOUBLINGS, 0, -1))
+            epsilons[:0] = [value for value in larger if 2 * value <= 1]
+    with running(limits) as limits:
+        wanted = epsilons if "," in epsilon or plot is not None else epsilons[0]
+        result = gicsolve.simulate(learner, instance, epsilon=wanted, limits=limits, **options)
+    if as_json:
+        print_json(result.to_json())
+    else:
+        click.echo(simulation_text(result) if isinstance(result, Simulation) else simulations_text(result))
+    if plot is not None and not isinstance(result, Simulation):
+        plot_labels(result.runs, plot, instance.name)
+    return EXIT_STATUS[result.status]

@@ -1,0 +1,66 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+import gicsolve
+
+from ..._model.errors import UnsupportedError
+from ..._render.plots import check_plot
+from ..instance_options import table_options
+from ..options import run_options, running
+from ..output import EXIT_STATUS, FAILED_CHECK, note, print_json
+
+if TYPE_CHECKING:
+    from ..._formats.reading import Reading
+
+
+@click.command("verify")
+@click.argument("sources", metavar="[INSTANCE]...", nargs=-1)
+@click.option(
+    "--claim", "claims", metavar="NAME", multiple=True, help="Only this claim, or a pattern such as 'pairs-*'."
+)
+@click.option("--markdown", is_flag=True, help="Print the table as Markdown, with each claim's source and statement.")
+@click.option("--plot", metavar="FILE", help="Plot GIC ≤ CC ≤ ratio learner ≤ bound for each instance.")
+@click.option("--save", default="violations", show_default=True, metavar="FOLDER", help="For violating instances.")
+@run_options
+@table_options
+def command(
+    sources: tuple[str, ...],
+    reading: Reading,
+    claims: tuple[str, ...],
+    markdown: bool,
+    plot: str | None,
+    save: str,
+    as_json: bool,
+    limits: gicsolve.Limits,
+) -> int:
+    """Check the papers' theorems on these instances, or on a bundled set.
+
+    A violation exits 1. The printed claims that are false are reported as errata, and do not.
+    """
+    from ..._render.verification import plot_chain, verification_markdown, verification_text
+
+    if markdown and as_json:
+        raise UnsupportedError("--markdown and --json exclude each other")
+    if reading and not sources:
+        raise UnsupportedError("the table options need an INSTANCE to read")
+    if plot is not None:
+        check_plot(plot)
+    instances = [gicsolve.load(source, **reading) for source in sources]
+    for line in (line for instance in instances for line in instance.notes):
+        note(line)
+    with running(limits) as limits:
+        result = gicsolve.verify(instances or None, claims=claims or None, save=save, limits=limits)
+    if as_json:
+        print_json(result.to_json())
+    else:
+        click.echo(verification_markdown(result) if markdown else verification_text(result))
+    status = FAILED_CHECK if result.violations else EXIT_STATUS[result.status]
+    if plot is not None:
+        try:
+            plot_chain(result, plot)
+        except UnsupportedError as error:
+            note(f"warning: {error}")
+    return status

@@ -1,0 +1,53 @@
+"""The measures that stand beside a learner's result, which must not hold it up."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from .._measures.catalogue import run_measure
+from .._measures.measured import Request
+from .._measures.names import MEASURES
+from .._model.errors import InputError, unknown_name
+from .._model.exact import INFINITY, Number, read_exact
+from .._model.goal import Goal
+from .._model.instance import Instance, concept_index
+from .._model.limits import Budget
+from .._model.problem import Problem
+from .._model.result import Result, make_result
+
+SIDE_SECONDS = 1.0
+
+
+def side_budget(budget: Budget) -> Budget:
+    """A second; or, under a time limit, a third of what is left if that is more."""
+    seconds = 0 if budget.seconds_left == INFINITY else budget.seconds_left / 3
+    return budget.share(max(seconds, SIDE_SECONDS), quiet=True)
+
+
+def measured(
+    name: str,
+    instance: Instance,
+    budget: Budget,
+    *,
+    goal: Goal | None = None,
+    radius: Number = "1/4",
+    tau: Number = 0,
+    centre: str | None = None,
+    delta: Number | None = None,
+) -> Result:
+    """A measure's result. With no time left, or on an instance too large for it, the bounds are 0 and infinity."""
+    if name not in MEASURES:
+        raise unknown_name("measure", name, MEASURES)
+    length, mass = read_exact(radius, "radius"), read_exact(tau, "tau")
+    if length < 0 or not 0 <= mass <= 1:
+        raise InputError(f"{name}: the radius must be at least 0 and tau from 0 to 1, found {length} and {mass}")
+    middle = None if centre is None else concept_index(instance, centre)
+    problem = Problem(instance, goal if "goal" in MEASURES[name].options else None)
+    request = Request(problem, budget, radius=length, tau=mass, centre=middle, delta=Goal(delta=delta).delta)
+    try:
+        if not budget.expired:
+            return run_measure(name, request)
+    except InputError as error:
+        if "too large" not in str(error):
+            raise
+    return make_result(name, Fraction(0), INFINITY, len(instance.concepts), budget)

@@ -1,0 +1,74 @@
+"""What theory promises for each noiseless learner, with this instance's numbers."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from functools import cached_property
+from math import comb
+
+from .._engine.identification import identification_cost
+from .._model.exact import INFINITY, Exact
+from .._model.limits import Budget
+from .._model.problem import Problem
+from .geometry import measured, side_budget
+from .reals import Value, harmonic, ln, plain_number
+from .records import Bound
+from .shapes import has_clean_answers, is_unit
+
+HANNEKE = "Hanneke, Theorem 2.1"
+
+
+class Guarantees:
+    """A guarantee stays true with an upper bound for GIC, or a lower bound for ρ, and says when it uses one."""
+
+    def __init__(self, problem: Problem, budget: Budget):
+        self.problem = problem
+        self.budget = budget
+        self._counts_concepts = problem.conflicts is None and problem.classes is None
+        self._name = "GPIC" if problem.goal.kind == "partial" else "GIC"
+
+    @cached_property
+    def gic(self) -> tuple[Exact, str]:
+        """An upper bound on GIC, and the words that give it."""
+        if self.budget.expired:
+            return INFINITY, f"{self._name} unknown"
+        result = identification_cost(self.problem, side_budget(self.budget))
+        return result.upper_bound, f"{self._name} {'=' if result.value is not None else '≤'} {result.upper_bound}"
+
+    def times_gic(self, source: str, expression: str, factor: Value) -> Bound:
+        gic, words = self.gic
+        value = None if gic == INFINITY else plain_number(factor * gic)
+        return Bound(source, f"{self._name}·{expression}, with {words}", value)
+
+    def of(self, learner: str) -> Bound:
+        problem = self.problem
+        costs = sorted((query.cost for query in problem.queries), reverse=True) or [Fraction(1)]
+        excess = max(problem.size - problem.survivors, 0)
+        if learner == "splitting" and (bound := self._splitting()):
+            return bound
+        if learner in ("ratio", "optimal"):
+            steps = excess if self._counts_concepts else problem.potential(problem.everything)
+            return self.times_gic(HANNEKE, f"H({steps})", harmonic(steps))
+        if learner == "halving" and self._counts_concepts:
+            # It is the ratio learner of the same queries at cost 1, whose GIC is at most GIC over the least cost.
+            spread = costs[0] / costs[-1]
+            expression = f"H({excess})" + (f"·{spread}, the dearest cost over the cheapest" if spread > 1 else "")
+            return self.times_gic(HANNEKE, expression, harmonic(excess) * spread)
+        if learner == "spy" and has_clean_answers(problem.instance):
+            # A round costs at most GIC, and an answer that departs from the majority keeps half or fewer.
+            return self.times_gic("Hegedüs", f"⌊log₂ {problem.size}⌋", problem.size.bit_length() - 1)
+        dearest = costs[: min(excess, len(problem.queries))]
+        return Bound("each query rules out a concept", f"the {len(dearest)} dearest queries", sum(dearest, Fraction(0)))
+
+    def _splitting(self) -> Bound | None:
+        problem, instance = self.problem, self.problem.instance
+        edges = comb(problem.size, 2) if self._counts_concepts else problem.potential(problem.everything)
+        if not edges:
+            return None
+        if is_unit(instance):
+            radius = problem.goal.radius or min(mass for mass in instance.masses if mass)
+            rho = measured("splitting", instance, side_budget(self.budget), radius=radius)
+            if isinstance(rho.lower_bound, Fraction) and rho.lower_bound:
+                words = f"1 + ln({edges})/ρ, with ρ {'=' if rho.value is not None else '≥'} {rho.lower_bound}"
+                return Bound("So, §3.2", words, plain_number(1 + ln(edges) / rho.lower_bound))
+        return self.times_gic(HANNEKE, f"H({edges})", harmonic(edges)) if all(instance.masses) else None

@@ -1,0 +1,66 @@
+"""The pool-based PAC learner of Hanneke's Theorem 3.1: it draws a pool, and identifies the pool's labels."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+
+from .._measures.pools import on_pool
+from .._model.errors import InputError
+from .._model.exact import INFINITY, scale_to_integers
+from .._model.goal import Goal
+from .._model.instance import Instance, concept_index, label_table
+from .._model.limits import Budget
+from .._model.problem import Problem
+from .contest import Contest, Learning
+from .estimators import MAX_SAMPLE
+from .geometry import measured, side_budget
+from .reals import exp, ln, log2, plain_number
+from .records import Bound
+from .shapes import is_binary
+
+
+def learn_from_pool(
+    instance: Instance, epsilon: Fraction, delta: Fraction, seed: int, target: str | None, budget: Budget
+) -> Learning:
+    """The exact worst case on one seeded pool of ⌈ln(|C|/δ)/ε⌉ draws, which suffice for every consistent learner.
+
+    It outputs the first concept that has the labels found.
+    """
+    table = label_table(instance)
+    if target is not None:
+        concept_index(instance, target)
+    draws = math.ceil(ln(len(table) / delta) / epsilon)
+    if draws > MAX_SAMPLE:
+        raise InputError("--epsilon: the pool would take more than 10^14 draws")
+    counts = np.random.default_rng(seed).multinomial(draws, np.array(instance.masses, np.float64))
+    pool = [point for point in np.flatnonzero(counts).tolist() if instance.masses[point]]
+    pooled = on_pool(instance, pool)
+    contest = Contest(Problem(pooled, Goal("concept")), budget)
+    learning = contest.describe("optimal", contest.play("optimal", budget), target)
+
+    weights, unit = scale_to_integers(instance.masses)
+    outputs = [concept_index(instance, pooled.concepts[concept_index(pooled, name)]) for name in instance.concepts]
+    errors = [total * unit for total in (table != table[outputs]) @ np.array(weights, object)]
+    sample = {
+        "epsilon": epsilon,
+        "delta": delta,
+        "seed": seed,
+        "draws": draws,
+        "points": [instance.points[point] for point in pool],
+        "labellings": len(pooled.concepts),
+        "worst_error": max(errors),
+        "failed_targets": sum(error > epsilon for error in errors),
+        "target_error": learning.target and errors[concept_index(instance, learning.target)],
+    }
+    guarantee = learning.guarantee
+    if is_binary(instance) and learning.value != INFINITY:
+        vc = measured("vc", instance, side_budget(budget)).upper_bound
+        if isinstance(vc, Fraction) and 1 <= vc <= draws:
+            gic, words = contest.guarantees.gic
+            value = None if gic == INFINITY else plain_number(log2(exp(1) * draws / vc) * vc * gic)
+            guarantee = Bound("Hanneke, Theorem 3.1", f"GIC·{vc}·log₂(e·{draws}/{vc}), with {words} on the pool", value)
+    return replace(learning, learner="pac", concepts=len(table), guarantee=guarantee, sample=sample)

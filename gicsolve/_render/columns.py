@@ -1,0 +1,35 @@
+"""Aligned columns of plain text, and numbers that may have been rounded."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from fractions import Fraction
+
+from .._model.exact import INFINITY
+from .terminal import plain
+
+LONGEST_FRACTION = 6
+
+
+def columns(rows: Iterable[Sequence[object]], *, right: Sequence[int] = (), indent: str = "") -> list[str]:
+    """One line per row. The columns numbered in `right` are set to the right."""
+    cells = [[plain(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    padded = ([c.rjust(widths[i]) if i in right else c.ljust(widths[i]) for i, c in enumerate(row)] for row in cells)
+    return [(indent + "  ".join(row)).rstrip() for row in padded]
+
+
+def show_number(value: Fraction | float | None) -> str:
+    """A short fraction as it is, and anything else rounded, after a ≈.
+
+    >>> show_number(Fraction(7, 2)), show_number(2**0.5), show_number(123456.7)
+    ('7/2', '≈1.414', '≈123,457')
+    """
+    if value is None or value in (INFINITY, -INFINITY):
+        return "-" if value is None else str(value)
+    if not isinstance(value, float) and not -(10**300) < value < 10**300:
+        return f"≈{Decimal(round(value)):.4g}"
+    if not isinstance(value, float) and (value.denominator == 1 or len(str(value).lstrip("-")) <= LONGEST_FRACTION):
+        return str(value)
+    return f"≈{float(value):,.0f}" if 1000 <= abs(float(value)) < 10**12 else f"≈{float(value):.4g}"

@@ -1,0 +1,83 @@
+"""Noiseless learners as text."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from .._model.exact import Exact, show_exact
+from .columns import columns, show_number
+from .terminal import plain
+
+if TYPE_CHECKING:
+    from .._learners.contest import Comparison, Learning
+
+NAMES_SHOWN = 8
+
+
+def _span(lower_bound: Exact, upper_bound: Exact) -> str:
+    low, high = show_exact(lower_bound), show_exact(upper_bound)
+    return low if lower_bound == upper_bound else f"{low} to {high}"
+
+
+def _some(names: tuple[str, ...]) -> str:
+    more = f" and {len(names) - NAMES_SHOWN} more" if len(names) > NAMES_SHOWN else ""
+    return plain(", ".join(names[:NAMES_SHOWN]) + more)
+
+
+def _ratio(learning: Learning) -> str:
+    if isinstance(learning.value, Fraction) and isinstance(learning.optimum, Fraction) and learning.optimum:
+        return f"{float(learning.value / learning.optimum):.2f}"
+    return "-"
+
+
+def _stopped(status: str) -> list[str]:
+    return {"optimal": [], "limit": ["Stopped at a limit."], "interrupted": ["Interrupted."]}[status]
+
+
+def _unsplittable(learning: Learning) -> list[str]:
+    names = learning.unsplittable
+    return [f"The cost is infinite: no query is sure to split {_some(names)}."] if names else []
+
+
+def learning_text(learning: Learning) -> str:
+    rows = [("worst case", _span(learning.lower_bound, learning.upper_bound))]
+    rows.append(("optimum", _span(*learning.optimum_bounds)))
+    if guarantee := learning.guarantee:
+        rows.append(("guarantee", f"{show_number(guarantee.value)}  ({guarantee.expression}; {guarantee.source})"))
+    if learning.average_cost is not None:
+        rows.append(("average", show_number(learning.average_cost)))
+    if sample := learning.sample:
+        points = f"{len(sample['points'])} distinct points with {sample['labellings']} labellings"
+        rows.insert(0, ("pool", f"{sample['draws']:,} draws, seed {sample['seed']}: {points}"))
+        failed = f"{sample['failed_targets']} of {learning.concepts} targets are above ε = {sample['epsilon']}"
+        rows.append(("worst error", f"{sample['worst_error']}; {failed}"))
+    lines = [plain(f"Learner {learning.learner}, on {learning.concepts:,} concepts"), *columns(rows, indent="  ")]
+    if learning.transcript is not None and learning.survivors is not None:
+        lines += [
+            "",
+            plain(f"Against {learning.target} the least helpful teacher makes it pay {learning.target_cost}:"),
+        ]
+        steps = [(step.query, step.answer, step.cost, step.left) for step in learning.transcript]
+        lines += columns([("query", "answer", "cost", "left"), *steps], right=(2, 3), indent="  ")
+        lines.append(f"That leaves {_some(learning.survivors)}.")
+    return "\n".join([*lines, *_unsplittable(learning), *_stopped(learning.status)])
+
+
+def comparison_text(comparison: Comparison, *, target: str | None = None) -> str:
+    last = "worst target" if target is None else f"cost for {target}"
+    rows = [("learner", "worst case", "/ optimum", "average", "guarantee", last)]
+    for learning in comparison.learners:
+        rows.append(
+            (
+                learning.learner + (" (on its pool)" if learning.sample else ""),
+                _span(learning.lower_bound, learning.upper_bound),
+                _ratio(learning),
+                "-" if learning.average_cost is None else f"{float(learning.average_cost):.2f}",
+                show_number(learning.guarantee.value if learning.guarantee else None),
+                (learning.target or "-") if target is None else show_number(learning.target_cost),
+            )
+        )
+    skipped = [plain(f"Not run: {name}; {reason}") for name, reason in comparison.skipped.items()]
+    lines = [*columns(rows, right=(1, 2, 3, 4)), *_unsplittable(comparison.learners[0]), *skipped]
+    return "\n".join([*lines, *_stopped(comparison.status)])

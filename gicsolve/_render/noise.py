@@ -1,0 +1,130 @@
+"""Simulations and lower bounds as text, and the plot of labels against 1/ε."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from .._model.exact import show_exact
+from .._model.files import FilePath
+from .columns import columns, show_number
+from .plots import figure
+from .terminal import plain
+
+if TYPE_CHECKING:
+    from .._learners.coins import CoinBound
+    from .._learners.hard import HardWorlds
+    from .._learners.simulation import Simulation, Simulations
+    from .._learners.testing import WorldBound
+
+VERDICTS = {"within_delta": "within δ", "exceeds_delta": "above δ", "inconclusive": "too few trials to tell"}
+
+
+def _world(run: Simulation) -> str:
+    return plain(f"{run.concepts:,} concepts; {run.noise}; h* = {run.best_concept}, ν = {show_number(run.nu)}")
+
+
+def _interval(run: Simulation) -> str:
+    return "{:.2%} to {:.2%}".format(*run.failure_interval)
+
+
+def _labels(run: Simulation) -> str:
+    return "-" if run.mean_labels is None else f"{run.mean_labels:,.{1 if run.mean_labels < 1000 else 0}f}"
+
+
+def _notes(runs: Sequence[Simulation]) -> list[str]:
+    notes = ["The bounds hold only up to a constant, set to 1 here, so they are no test of the labels used."]
+    if loose := dict.fromkeys(run.learner for run in runs if not run.guaranteed):
+        notes.append(f"No guarantee covers this run of {', '.join(loose)}: it is unsound, or its samples were changed.")
+    if any(run.status != "optimal" for run in runs):
+        notes.append("Stopped before all the trials had run.")
+    return notes
+
+
+def simulation_text(run: Simulation) -> str:
+    rows = [
+        ("world", _world(run)),
+        ("settings", ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in run.parameters.items()) or "-"),
+        ("failures", f"{run.failures:,} of {run.trials:,}; 95% interval {_interval(run)}: {VERDICTS[run.verdict]}"),
+        ("labels", "-" if run.most_labels is None else f"{_labels(run)} on average, at most {run.most_labels:,}"),
+    ]
+    for name, bound in (("upper bound", run.theory), ("minimax", run.minimax)):
+        rows.append((name, f"{show_number(bound.value)}  ({bound.expression}; {bound.source})"))
+    head = f"Learner {run.learner}, ε = {run.epsilon}, δ = {run.delta}, seed {run.seed}"
+    return "\n".join([head, *columns(rows, indent="  "), *_notes([run])])
+
+
+def simulations_text(table: Simulations) -> str:
+    rows = [("learner", "ε", "mean labels", "bound", "failures", "95% interval", "verdict")]
+    for run in table.runs:
+        cells = (_labels(run), show_number(run.theory.value), f"{run.failures}/{run.trials}", _interval(run))
+        rows.append((run.learner, str(run.epsilon), *cells, VERDICTS[run.verdict]))
+    skipped = [plain(f"Not run: {name}; {reason}") for name, reason in table.skipped.items()]
+    head = f"{_world(table.runs[0])}; δ = {table.runs[0].delta}"
+    return "\n".join([head, *columns(rows, right=(2, 3, 4)), *skipped, *_notes(table.runs)])
+
+
+def plot_labels(runs: Sequence[Simulation], path: FilePath, title: str) -> None:
+    """Mean labels against 1/ε, both on logarithmic axes. A run that took no labels is drawn at 1."""
+    with figure(path) as drawing:
+        from matplotlib.ticker import NullFormatter
+
+        axes = drawing.subplots()
+        for learner, marker in zip(dict.fromkeys(run.learner for run in runs), "osD^v", strict=False):
+            mine = (run for run in runs if run.learner == learner)
+            points = sorted((float(1 / run.epsilon), max(run.mean_labels or 0, 1)) for run in mine if run.trials)
+            axes.loglog([x for x, _ in points], [y for _, y in points], marker=marker, markersize=4, label=learner)
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter(lambda value, _: f"{value:,.0f}" if value >= 1 else f"{value:g}")
+            axis.set_minor_formatter(NullFormatter())
+        axes.set_xticks(sorted({float(1 / run.epsilon) for run in runs}))
+        axes.set_xticks([], minor=True)
+        axes.set(xlabel="1/ε", ylabel="mean labels")
+        axes.set_title(f"{plain(title)}\n{plain(runs[0].noise)}; δ = {runs[0].delta}", fontsize="medium")
+        axes.legend()
+
+
+def coins_text(bound: CoinBound) -> str:
+    low, high = show_exact(bound.lower_bound), show_exact(bound.upper_bound)
+    rows = [("flips needed", low if bound.value is not None else f"{low} to {high} (stopped)")]
+    if bound.threshold is not None:
+        test = f"say {max(bound.coins)} at {bound.threshold} heads or more; it errs with probability {bound.error:.4g}"
+        rows += [
+            ("best test", test),
+            ("Le Cam", f"at least {bound.le_cam}"),
+            ("Hoeffding", f"at most {bound.hoeffding}"),
+        ]
+    head = "Coins {} and {}, error at most {}".format(*bound.coins, bound.delta)
+    return "\n".join([head, *columns(rows, indent="  ")])
+
+
+def worlds_text(bound: WorldBound) -> str:
+    rows = [("method", "learner", "labels", "KL per label", "worlds")]
+    for found in bound.reductions:
+        base, *others = (str(place + 1) for place in found.worlds)
+        against = f"{base} against {', '.join(others)}"
+        rows.append((found.method, found.sampling, f"{found.labels:,}", f"{found.divergence:.4g}", against))
+    return "\n".join(
+        [
+            *columns([(f"world {place + 1}", name) for place, name in enumerate(bound.worlds)]),
+            "",
+            *columns(rows, right=(2, 3)),
+            "",
+            f"At ε = {bound.epsilon} and δ = {bound.delta}, any learner needs at least {bound.active:,} labels, "
+            f"and a passive one {bound.passive:,}.",
+            *([] if bound.status == "optimal" else ["Stopped early: other choices of worlds might give more."]),
+        ]
+    )
+
+
+def hard_text(hard: HardWorlds, files: Sequence[str]) -> str:
+    rows = [
+        ("points", ", ".join(hard.points)),
+        ("masses", ", ".join(map(str, hard.worlds[0].masses))),
+        ("bound", f"{show_number(hard.bound.value)}  ({hard.bound.expression}; {hard.bound.source})"),
+    ]
+    for place, world in enumerate(hard.worlds):
+        rows.append((files[place] if files else f"world {place + 1}", "η = " + ", ".join(map(str, world.noise or ()))))
+    head = f"{len(hard.worlds)} hard worlds on a {'star' if hard.kind == 'star' else 'shattered set'}"
+    tail = [] if hard.status == "optimal" else ["Stopped early: a larger set of points may exist."]
+    return "\n".join([f"{head}, ε = {hard.epsilon}, ν = {hard.nu}", *columns(rows, indent="  "), *tail])

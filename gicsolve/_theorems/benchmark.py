@@ -1,0 +1,65 @@
+"""The instances that `verify` uses when it is given none. Each claim applies to at least three of them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from fractions import Fraction
+
+from .._formats.load import load
+from .._model.instance import Instance
+from .._model.queries import Membership, PositiveExample
+from .noise import noisy
+
+SOURCES = (
+    "thresholds:n=7",
+    "thresholds:n=12",
+    "intervals:n=4",
+    "intervals:n=6",
+    "intervals:n=6,k=3",
+    "intervals:n=7,k=4",
+    "singletons:n=3",
+    "singletons:n=6",
+    "singletons:n=8",
+    "cube:n=3",
+    "conjunctions:n=3",
+    "parities:n=3",
+    "subsets:n=5,d=2",
+    "rectangles:n=2",
+    "warmuth",
+    "random:concepts=12,points=6,density=0.3,seed=1",
+    "random:concepts=16,points=7,density=0.5,seed=2",
+    "sorting:n=4",
+    "group-testing:n=4,d=2",
+    "coins:n=4",
+    "mastermind:pegs=2,colours=3",
+    "braille",
+    "dead-lamp",
+    "equivalence",
+    "fruit",
+    "gic-gap",
+    "greedy-trap",
+    "hanneke-intervals",
+    "look-alikes",
+    "noisy-thresholds",
+    "pool-paradox",
+    "positive-examples",
+    "seven-segment",
+)
+
+
+def _with_examples(source: str, membership: int, example: int) -> Instance:
+    """An intersection-closed family with a positive-example query on every subset, for Hanneke's Lemma 3.1."""
+    instance = load(source)
+    rules = (Membership((Fraction(membership),) * len(instance.points)), PositiveExample(Fraction(example), None))
+    return replace(instance, name=f"{source} + examples", rules=rules)
+
+
+def benchmark() -> list[Instance]:
+    return [
+        *(replace(load(source), name=source) for source in SOURCES),
+        _with_examples("subsets:n=5,d=1", 1, 2),
+        _with_examples("subsets:n=4,d=2", 2, 1),
+        noisy("intervals:n=5", margin="1/5"),
+        noisy("subsets:n=4,d=2", massed="1/8", margin="1/10"),
+        noisy("thresholds:n=9", flip="1/10"),
+    ]

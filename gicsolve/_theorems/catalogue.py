@@ -1,0 +1,115 @@
+"""All the built-in claims, and a run of checks over instances."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+
+from .._formats.load import load
+from .._learners.records import Record, run_status
+from .._model.errors import InputError, unknown_name
+from .._model.exact import INFINITY
+from .._model.instance import Instance
+from .._model.limits import Budget, Status
+from . import geometry, hanneke, noise, probability
+from .claim import Check, Claim, Erratum, GridClaim, check_claim, tightness
+from .facts import Facts, Shared
+
+CLAIMS = sorted(
+    (*hanneke.CLAIMS, *geometry.CLAIMS, *noise.CLAIMS, *probability.CLAIMS), key=lambda c: isinstance(c, Erratum)
+)
+GRID = "grid"
+QUANTITY_SECONDS = 3.0  # so that one hard quantity of a given instance does not hold up all the other checks
+STATUSES = ("violated", "erratum", "undecided", "holds", "not_applicable")  # a claim has the first that a check has
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary(Record):
+    """One claim over all the instances: how many checks had each status, and the one with the least slack.
+
+    For a false printed claim, `instead` names the claim that holds.
+    """
+
+    name: str
+    source: str
+    statement: str
+    status: str
+    counts: Mapping[str, int]
+    tightest: Check | None
+    instead: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verification(Record):
+    """Every check, and a summary of each claim. `status` is "optimal" if no check is undecided."""
+
+    _quantity = "verification"
+
+    status: Status
+    violations: int
+    claims: tuple[Summary, ...] = field(repr=False)
+    checks: tuple[Check, ...] = field(repr=False)
+    seconds: float = field(compare=False, repr=False)
+
+
+def select(wanted: Iterable[str | Claim]) -> list[Claim]:
+    """The claims given, where a string picks built-in ones by a name or a pattern such as "pairs-*"."""
+    chosen: dict[str, Claim] = {}
+    for item in wanted:
+        if not isinstance(item, str | Claim):
+            raise InputError(f"claims: expected a Claim or the name of one, found {item!r:.60}")
+        matches = [item] if isinstance(item, Claim) else [claim for claim in CLAIMS if fnmatchcase(claim.name, item)]
+        if not matches:
+            raise unknown_name("claim", item, (claim.name for claim in CLAIMS))
+        for claim in matches:
+            if chosen.setdefault(claim.name, claim) is not claim:
+                raise InputError(f"claims: two are named {claim.name!r}")
+    if not chosen:
+        raise InputError("claims: the list is empty")
+    return list(chosen.values())
+
+
+def is_on_grid(claim: Claim) -> bool:
+    return isinstance(claim, GridClaim) or (isinstance(claim, Erratum) and claim.counterexample is None)
+
+
+def run_checks(
+    claims: Sequence[Claim], instances: Sequence[Instance], budget: Budget, *, bundled: bool
+) -> Iterator[tuple[Check, Instance | None]]:
+    """Each check with its instance. With the `bundled` set, an erratum is checked on its counterexample alone."""
+    seconds = INFINITY if bundled else max(QUANTITY_SECONDS, (budget.limits.time_limit or 0) / 20)
+    shared = Shared(budget, budget, seconds)
+    apart = [claim for claim in claims if is_on_grid(claim) or (bundled and isinstance(claim, Erratum))]
+    for instance in instances:
+        facts = Facts(instance, shared)
+        yield from ((check_claim(claim, facts), instance) for claim in claims if claim not in apart)
+    for claim in apart:
+        example = claim.counterexample() if isinstance(claim, Erratum) and claim.counterexample else None
+        yield check_claim(claim, Facts(example or replace(load("cube:n=1"), name=GRID), shared)), example
+
+
+def conclude(claims: Sequence[Claim], checks: Sequence[Check], budget: Budget) -> Verification:
+    summaries = []
+    for claim in claims:
+        mine = [check for check in checks if check.claim == claim.name]
+        counts = Counter(check.status for check in mine)
+        summaries.append(
+            Summary(
+                name=claim.name,
+                source=claim.source,
+                statement=claim.statement,
+                status=next(status for status in STATUSES if counts[status]),
+                counts={status: counts[status] for status in STATUSES},
+                tightest=min((check for check in mine if check.cases), key=tightness, default=None),
+                instead=claim.instead if isinstance(claim, Erratum) else None,
+            )
+        )
+    return Verification(
+        status=run_status(budget, complete=all(check.status != "undecided" for check in checks)),
+        violations=sum(check.status == "violated" for check in checks),
+        claims=tuple(summaries),
+        checks=tuple(checks),
+        seconds=budget.seconds,
+    )

@@ -1,0 +1,248 @@
+"""The quantities that claims compare, each computed once, and apart from the others."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+from math import comb
+from typing import Any
+
+from .._engine.cost import cost_complexity
+from .._engine.identification import identification_cost
+from .._engine.oracles import OracleSearch
+from .._learners import reals, shapes
+from .._learners.contest import LEARNERS, Contest
+from .._learners.geometry import measured
+from .._learners.policy import Policy
+from .._learners.worlds import World
+from .._measures.pools import growth, on_pool
+from .._model.errors import InputError, UnsupportedError, unknown_name
+from .._model.exact import INFINITY, Exact, Number
+from .._model.goal import Goal
+from .._model.instance import Instance, concept_index, subclass
+from .._model.limits import Budget, Stopped
+from .._model.problem import Problem
+from .._model.queries import Equivalence, Explicit
+from .._model.result import Result
+
+REFERENCE_WORK = 2_000_000  # version spaces × answers
+ORACLE_ROUNDS = 5000
+SEARCHED = "CC is from the search, which starts from the ratio learner and prunes with lower bounds"
+HELPED = "GIC's search may have stopped at a strategy's cost"
+
+
+class Undecided(Exception):
+    """Names the quantity that a limit left open."""
+
+
+@dataclass
+class Shared:
+    """What an instance's facts share with those derived from them."""
+
+    budget: Budget
+    check_budget: Budget
+    seconds: float  # for one quantity; a check gets twice that
+    notes: set[str] = field(default_factory=set)
+
+
+class Facts:
+    """The exact quantities of one instance, for the sides of a `Claim`. gicsolve makes these; a claim only reads them.
+
+    The goal is the concept goal, until `under` sets another. A quantity that does not apply makes the check
+    "not_applicable", and one that a limit leaves open makes it "undecided". `ln`, `log2`, `exp`, `sqrt` and `harmonic`
+    return exact numbers that mix with ints and Fractions.
+
+    >>> import gicsolve
+    >>> from gicsolve._theorems.claim import Claim
+    >>> claim = Claim("counting", lambda f: f.log2(f.n), "<=", lambda f: f.learner("halving"))
+    >>> print(gicsolve.verify("cube:n=3", claims=[claim]).checks[0].slack)
+    0
+    """
+
+    ln = staticmethod(reals.ln)
+    log2 = staticmethod(reals.log2)
+    exp = staticmethod(reals.exp)
+    sqrt = staticmethod(reals.sqrt)
+    harmonic = staticmethod(reals.harmonic)
+
+    def __init__(self, instance: Instance, shared: Shared, goal: Goal | None = None):
+        self.instance = instance
+        self.n = len(instance.concepts)
+        self._shared = shared
+        self._goal = goal or Goal("concept")
+        self._values: dict[Hashable, tuple[Any, str | None]] = {}
+        self._derived: dict[Hashable, Facts] = {}
+
+    @cached_property
+    def is_binary(self) -> bool:
+        """Whether each concept has one label, 0 or 1, at each point."""
+        return shapes.is_binary(self.instance)
+
+    @cached_property
+    def is_unit(self) -> bool:
+        """Whether the only queries are membership queries of cost 1, one at every point, on distinct 0/1 rows."""
+        return shapes.is_unit(self.instance)
+
+    @property
+    def pairs(self) -> int:
+        """The number of pairs of concepts that the goal does not let survive together."""
+        problem = self._problem
+        if problem.conflicts is None and problem.classes is None:
+            return comb(self.n, 2) if problem.survivors == 1 else 0
+        return problem.potential(problem.everything)
+
+    @property
+    def cc(self) -> Exact:
+        """The cost complexity: by its definition where the instance is small enough, and else by the search."""
+
+        def solve(budget: Budget, engine: str) -> Result:
+            return cost_complexity(self._problem, budget, engine=engine, polish=False)
+
+        return self._exact("CC", lambda budget: self._by_definition(solve, budget))
+
+    @property
+    def gic(self) -> Exact:
+        """GIC, or GPIC under a partial goal."""
+        return self._exact("GIC", self._identification_cost)
+
+    def learner(self, learner: str | Policy) -> Exact:
+        """The worst case of a noiseless learner, by its name, or of a policy."""
+        if not callable(learner) and learner not in LEARNERS:
+            raise unknown_name("learner", learner, LEARNERS)
+
+        def compute(budget: Budget) -> tuple[Exact | None, None]:
+            low, high = Contest(self._problem, budget).play(learner, budget).bounds
+            return low if low == high else None, None
+
+        return self._exact(f"the worst case of {getattr(learner, '__name__', learner)}", compute, learner)
+
+    def measure(
+        self,
+        name: str,
+        *,
+        radius: Number = "1/4",
+        tau: Number = 0,
+        centre: str | None = None,
+        delta: Number | None = None,
+    ) -> Exact:
+        """The value of one of the measures that `gicsolve.measure` computes."""
+        return self._result(name, radius=radius, tau=tau, centre=centre, delta=delta).lower_bound
+
+    def growth(self, quantity: str, pool_size: int) -> Exact:
+        """The greatest "gic" or "cc" over the pools of at most `pool_size` points."""
+        if quantity not in ("gic", "cc"):
+            raise unknown_name("quantity", quantity, ("gic", "cc"))
+
+        def solve(budget: Budget, engine: str) -> Result:
+            name = "gic" if quantity == "gic" else "cost_complexity"
+            return growth(name, self.instance, self._goal, pool_size, budget, engine=engine)
+
+        def compute(budget: Budget) -> tuple[Exact | None, str | None]:
+            return (solve(budget, "search").value, None) if quantity == "gic" else self._by_definition(solve, budget)
+
+        return self._exact(f"{quantity.upper()}(m = {pool_size})", compute)
+
+    def under(self, goal: Goal) -> Facts:
+        """The facts of the same instance under another goal."""
+        if not isinstance(goal, Goal):
+            raise InputError(f"under: expected a Goal such as Goal('class'), found {goal!r}")
+        return self if goal == self._goal else self._derive(goal, lambda: self.instance, goal)
+
+    def on_points(self, points: Iterable[str]) -> Facts:
+        """The facts of C[U]: one concept for each labelling of these points, with the queries about them alone."""
+        names, known = frozenset(points), self.instance.points
+        for name in names.difference(known):
+            raise unknown_name("point", name, known, self.instance.name)
+        if not names:
+            raise InputError("on_points: a pool needs at least one point")
+        pool = [point for point, name in enumerate(known) if name in names]
+        return self._derive(("points", names), lambda: on_pool(self.instance, pool))
+
+    def on_concepts(self, concepts: Iterable[str]) -> Facts:
+        """The facts of a subclass, which keeps all the queries of the whole class."""
+        instance = self.instance
+        kept = tuple(sorted({concept_index(instance, name) for name in concepts}))
+        if not kept:
+            raise InputError("on_concepts: a subclass needs at least one concept")
+        if any(isinstance(rule, Equivalence) and rule.proper for rule in instance.rules):
+            instance = replace(instance, rules=tuple(Explicit(q.name, q.cost, q.answers) for q in instance.queries))
+        return self._derive(("concepts", kept), lambda: subclass(instance, kept))
+
+    def __repr__(self) -> str:
+        return f"<Facts of {self.instance.name!r}>"
+
+    @cached_property
+    def _problem(self) -> Problem:
+        return Problem(self.instance, self._goal)
+
+    @cached_property
+    def _world(self) -> World:
+        return World(self.instance)
+
+    def _derive(self, key: Hashable, make: Callable[[], Instance], goal: Goal | None = None) -> Facts:
+        if key not in self._derived:
+            self._derived[key] = Facts(make(), self._shared, goal or self._goal)
+        return self._derived[key]
+
+    def _allowance(self, multiple: int = 1) -> Budget:
+        return self._shared.budget.share(multiple * self._shared.seconds, quiet=True)
+
+    def _begin_check(self) -> None:
+        self._shared.notes.clear()
+        self._shared.check_budget = self._allowance(2)
+        if self._shared.budget.expired:
+            raise Undecided("it")
+
+    def _next_case(self) -> None:
+        if self._shared.check_budget.expired:
+            raise Undecided("some cases")
+
+    def _remember(self, words: str, compute: Callable[[Budget], tuple[Any, str | None]], *key: Hashable) -> Any:
+        """`compute` returns the value, or None if it is open; and a note for every check that uses it."""
+        if (words, key) not in self._values:
+            if self._shared.budget.expired:
+                raise Undecided(words)
+            self._values[words, key] = compute(self._allowance())
+        value, note = self._values[words, key]
+        if value is None:
+            raise Undecided(words)
+        self._shared.notes.update([note] if note else [])
+        return value
+
+    def _exact(self, words: str, compute: Callable[[Budget], tuple[Exact | None, str | None]], *key: Hashable) -> Exact:
+        value: Exact = self._remember(words, compute, *key)
+        return value
+
+    def _result(self, name: str, **options: Any) -> Result:
+        """A settled measure, with its witness."""
+        defaults: dict[str, Any] = {"radius": "1/4", "tau": 0, "centre": None, "delta": None}
+        options = defaults | options
+
+        def compute(budget: Budget) -> tuple[Result | None, None]:
+            result = measured(name, self.instance, budget, goal=self._goal, **options)
+            return None if result.value is None else result, None
+
+        result: Result = self._remember(f"the measure {name}", compute, *options.values())
+        return result
+
+    def _by_definition(self, solve: Callable[[Budget, str], Result], budget: Budget) -> tuple[Exact | None, str | None]:
+        """A cost complexity from the reference engine, or from the search if that would take too long."""
+        nodes = REFERENCE_WORK // (1 + sum(len(query.answers.names) for query in self.instance.queries))
+        limits = replace(
+            budget.limits, time_limit=budget.seconds_left / 2, node_limit=min(nodes, budget.nodes_left or nodes)
+        )
+        with suppress(UnsupportedError):
+            if (value := solve(Budget(limits, budget), "reference").value) is not None:
+                return value, None
+        return solve(budget, "search").value, SEARCHED
+
+    def _identification_cost(self, budget: Budget) -> tuple[Exact | None, str | None]:
+        """Runs the oracle loop to its end. The usual search stops once it meets a strategy's cost, by GIC ≤ CC."""
+        search = OracleSearch(self._problem, budget.share(budget.seconds_left / 2))
+        with suppress(Stopped):
+            if all(count < ORACLE_ROUNDS for count, _ in enumerate(search.rounds(search.choices))):
+                return INFINITY if search.infinite else Fraction(search.cost) * self._problem.scaled_costs[1], None
+        return identification_cost(self._problem, budget).value, HELPED
