@@ -69,7 +69,8 @@ class PythonCover(Cover):
             return
         doomed, spare = self._demand(alive, stuck)
         gains = {index: (doomed & ~keeps[index]).bit_count() for index in offered}
-        offered.sort(key=lambda index: -(gains[index] << 64) // costs[index])
+        shift = 2 * limit.bit_length()  # two rates that differ do so by at least 1/limit², so this order is exact
+        offered.sort(key=lambda index: -(gains[index] << shift) // costs[index])
         if self.counting and self._cannot_remove(doomed.bit_count() - spare, gains, offered, limit):
             return
         digits = self._count_removers(doomed, offered)
@@ -90,8 +91,8 @@ class PythonCover(Cover):
         doomed = 0
         for h in members(stuck):
             doomed |= target.rows[target.row_of[h]]
-        if doomed & alive:
-            return doomed & alive, 0
+        if doomed := doomed & alive:
+            return doomed, 0
         rows = {row: target.rows[row] & alive for row in {target.row_of[h] for h in members(alive)}}
         for rivals in rows.values():
             doomed |= rivals

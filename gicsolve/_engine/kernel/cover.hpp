@@ -20,7 +20,7 @@ class Cover {
 
     void put(std::size_t index, Bits keep) { keeps_.at(index) = std::move(keep); }
 
-    std::optional<std::vector<int>> find(const Bits& alive, Cost limit, const std::vector<int>& offered, Pulse pulse) {
+    std::optional<std::vector<int>> find(const Bits& alive, Cost limit, const std::vector<int>& offered, Pulse& pulse) {
         pulse_ = &pulse;
         Bits left = alive;
         for (int index : offered) intersect(left, keeps_.at(index));
@@ -84,8 +84,7 @@ class Cover {
 
     COUNTS_BITS void greedy(Bits alive, const std::vector<int>& offered) {
         chosen_.clear();
-        while (!finished(alive)) {
-            pulse_->spend(offered.size() * words);
+        while (!finished(alive) && pulse_->spend(offered.size() * words)) {
             const int size = count(alive);
             Offer best{offered[0], 0};
             for (int index : offered) {
@@ -128,6 +127,7 @@ class Cover {
                 intersect(level.child = alive, keeps_[index]);
                 chosen_.push_back(index);
                 if (search(depth + 1, level.child, limit - costs_[index], level.offers)) return true;
+                if (pulse_->error) return false;
                 chosen_.pop_back();
             }
         }
@@ -136,7 +136,7 @@ class Cover {
 
     // Filters and sorts the offers. Returns the element to branch on, or -1 if no cover fits the limit.
     COUNTS_BITS int examine(const Bits& alive, Cost limit, std::vector<Offer>& offers, int& spare) {
-        pulse_->spend(offers.size() * (words + 4) * 4);
+        if (!pulse_->spend(offers.size() * (words + 4) * 4)) return -1;
         std::erase_if(offers, [&](Offer o) { return costs_[o.index] > limit || within(alive, keeps_[o.index]); });
         stuck_ = alive;
         for (Offer offer : offers) intersect(stuck_, keeps_[offer.index]);
@@ -218,8 +218,7 @@ class Cover {
     // Packing: elements of which no set removes two need a set each, but for the `spare` that may survive.
     Cost packing_bound(int spare, const std::vector<Offer>& offers) {
         prices_.clear();
-        for (rest_ = doomed_; any(rest_);) {
-            pulse_->spend(offers.size() + 16 * words);
+        for (rest_ = doomed_; any(rest_) && pulse_->spend(offers.size() + 16 * words);) {
             const int element = rarest(rest_);
             Cost price = INT64_MAX;
             for (Offer offer : offers) {

@@ -4,11 +4,12 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <vector>
 
 // Picks the popcount instruction at run time where the platform can; the build itself stays portable.
-#if defined(__x86_64__) && defined(__GLIBC__) && defined(__GNUC__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
 #define COUNTS_BITS __attribute__((target_clones("popcnt", "default")))
 #else
 #define COUNTS_BITS
@@ -75,15 +76,26 @@ bool for_all(const Bits& bits, Visit visit) {
     return true;
 }
 
-// Calls `poll` about once a millisecond of work. `poll` stops the search by throwing.
+// Calls `poll` about once a millisecond of work. If it throws, the search winds down and `rethrow` passes that on:
+// GCC ends the process when an exception leaves a function that it has cloned for COUNTS_BITS.
 struct Pulse {
     std::function<void()> poll;
     std::size_t work = 0;
+    std::exception_ptr error = nullptr;
 
-    void spend(std::size_t words) {
-        if ((work += words + 16) < (1u << 20)) return;
-        work = 0;
-        poll();
+    // Returns whether the search may go on.
+    bool spend(std::size_t words) noexcept {
+        if ((work += words + 16) >= (1u << 20) && !error) try {
+            work = 0;
+            poll();
+        } catch (...) {
+            error = std::current_exception();
+        }
+        return !error;
+    }
+
+    void rethrow() const {
+        if (error) std::rethrow_exception(error);
     }
 };
 

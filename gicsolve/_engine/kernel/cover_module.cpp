@@ -25,20 +25,27 @@ std::vector<Bits> read_rows(const std::vector<nb::bytes>& rows, std::size_t word
     return bits;
 }
 
-// An exception that `poll` raises in Python unwinds the search, and reaches the caller.
-Pulse pulse_of(nb::handle poll) {
-    return {[poll] {
+// Runs a search without the GIL. An exception that `poll` raises in Python stops it, and reaches the caller.
+template <class Search>
+std::optional<std::vector<int>> run(nb::handle poll, Search search) {
+    Pulse pulse{[poll] {
         nb::gil_scoped_acquire held;
         poll();
     }};
+    std::optional<std::vector<int>> found;
+    {
+        nb::gil_scoped_release released;
+        found = search(pulse);
+    }
+    pulse.rethrow();
+    return found;
 }
 
 template <class Search>
 auto find_sets(const nb::bytes& alive, const std::vector<nb::bytes>& keeps, std::size_t size, nb::callable poll) {
     const Bits start = read_bits(alive, alive.size() / 8);
-    Search search(read_rows(keeps, start.size()), size, pulse_of(poll));
-    nb::gil_scoped_release released;
-    return search.find(start);
+    std::vector<Bits> rows = read_rows(keeps, start.size());
+    return run(poll, [&](Pulse& pulse) { return Search(std::move(rows), size, pulse).find(start); });
 }
 
 }  // namespace
@@ -54,8 +61,7 @@ NB_MODULE(_cover_kernel, module) {
         .def("within",
              [](Cover& self, const nb::bytes& alive, Cost limit, const std::vector<int>& offered, nb::callable poll) {
                  const Bits start = read_bits(alive, self.words);
-                 nb::gil_scoped_release released;
-                 return self.find(start, limit, offered, pulse_of(poll));
+                 return run(poll, [&](Pulse& pulse) { return self.find(start, limit, offered, pulse); });
              })
         .def_rw("greedy_first", &Cover::greedy_first)
         .def_rw("counting", &Cover::counting)

@@ -10,8 +10,8 @@ namespace cover {
 // Finds `size` sets of which each alone removes some element. keeps[i] holds the elements that set i leaves.
 class Irredundant {
   public:
-    Irredundant(std::vector<Bits> keeps, std::size_t size, Pulse pulse)
-        : keeps_(std::move(keeps)), size_(size), levels_(size + 1), pulse_(std::move(pulse)) {}
+    Irredundant(std::vector<Bits> keeps, std::size_t size, Pulse& pulse)
+        : keeps_(std::move(keeps)), size_(size), levels_(size + 1), pulse_(pulse) {}
 
     std::optional<std::vector<int>> find(const Bits& alive) {
         levels_[0].alive = alive;
@@ -30,7 +30,7 @@ class Irredundant {
     std::size_t size_;
     std::vector<Level> levels_;
     std::vector<int> chosen_;
-    Pulse pulse_;
+    Pulse& pulse_;
 
     // A subset of an irredundant family is irredundant, so a set that does not fit now never will.
     COUNTS_BITS bool search(const std::vector<int>& inherited) {
@@ -38,7 +38,7 @@ class Irredundant {
         if (!need) return true;
         Level& level = levels_[depth];
         const int size = count(level.alive);
-        pulse_.spend(inherited.size() * (depth + 1) * (level.alive.size() + 1));
+        if (!pulse_.spend(inherited.size() * (depth + 1) * (level.alive.size() + 1))) return false;
         level.offered.clear();
         for (int index : inherited) {
             const Bits& keep = keeps_[index];
@@ -50,7 +50,7 @@ class Irredundant {
         }
         Level& next = levels_[depth + 1];
         next.owned.resize(depth + 1);
-        while (level.offered.size() >= need) {
+        while (level.offered.size() >= need && !pulse_.error) {
             const Bits& keep = keeps_[level.offered.back()];
             chosen_.push_back(level.offered.back());
             level.offered.pop_back();
@@ -67,8 +67,8 @@ class Irredundant {
 // Finds `size` sets that cut the elements into 2^size nonempty cells.
 class Shattered {
   public:
-    Shattered(std::vector<Bits> keeps, std::size_t size, Pulse pulse)
-        : keeps_(std::move(keeps)), size_(size), levels_(size + 1), pulse_(std::move(pulse)) {}
+    Shattered(std::vector<Bits> keeps, std::size_t size, Pulse& pulse)
+        : keeps_(std::move(keeps)), size_(size), levels_(size + 1), pulse_(pulse) {}
 
     std::optional<std::vector<int>> find(const Bits& alive) {
         words_ = alive.size();
@@ -93,7 +93,7 @@ class Shattered {
     std::size_t size_, words_ = 0;
     std::vector<Level> levels_;
     std::vector<int> chosen_;
-    Pulse pulse_;
+    Pulse& pulse_;
 
     // With `need` sets to come, each of them must leave 2^(need - 1) elements on both sides of every cell.
     COUNTS_BITS bool search(const std::vector<int>& inherited) {
@@ -103,8 +103,7 @@ class Shattered {
         const int least = 1 << (need - 1);
         level.offered = inherited;
         for (Cell cell : level.cells) {
-            if (level.offered.size() < need) return false;
-            pulse_.spend(level.offered.size() * words_);
+            if (level.offered.size() < need || !pulse_.spend(level.offered.size() * words_)) return false;
             std::size_t fit = 0;
             for (int index : level.offered) {
                 const int kept = count_common(&level.rows[cell.start], keeps_[index].data(), words_);
@@ -113,7 +112,7 @@ class Shattered {
             }
             level.offered.resize(fit);
         }
-        while (level.offered.size() >= need) {
+        while (level.offered.size() >= need && !pulse_.error) {
             chosen_.push_back(level.offered.back());
             level.offered.pop_back();
             cut(level, keeps_[chosen_.back()].data(), levels_[depth + 1]);
