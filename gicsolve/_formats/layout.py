@@ -18,6 +18,7 @@ from .._model.sizes import check_size
 from .grid import Cell, Grid, text_of
 from .numerals import is_number
 from .reading import Reading, fold, tidy
+from .text import line_filter
 from .wording import counted, quoted
 
 MOST_TITLES = 50
@@ -64,8 +65,9 @@ def find_table(grid: Grid, options: Reading) -> tuple[Grid, list[Column]]:
         raise InputError(f"{grid.place}: it is empty")
     guessing = grid.header is None
     header = options.get("header") is not False if grid.header is None else grid.header
-    if guessing and "skip_lines" not in options:
-        grid = skip_titles(grid, padded=header)
+    doubting = guessing and not line_filter(options.get("skip_lines"))(0)
+    if doubting:
+        grid = _skip_titles(grid, padded=header)
     grid = _square(grid, header, pad="blank" in options)
     if options.get("transpose"):
         grid, header = _transpose(grid, header)
@@ -82,7 +84,7 @@ def find_table(grid: Grid, options: Reading) -> tuple[Grid, list[Column]]:
     columns = [Column.of(name, cells) for name, cells in zip(names, zip(*body.rows, strict=True), strict=True)]
     if guessing and "header" not in options:
         _check_header(grid, top, columns)
-    if guessing and "skip_lines" not in options and not options.get("transpose"):
+    if doubting and not options.get("transpose"):
         _check_rows(body, grid.rows[0] if header else None, columns, blanks_settled="blank" in options)
     return body, columns
 
@@ -91,7 +93,7 @@ def _filled(row: Sequence[Cell]) -> list[int]:
     return [position for position, cell in enumerate(row) if text_of(cell).strip()]
 
 
-def skip_titles(grid: Grid, *, padded: bool) -> Grid:
+def _skip_titles(grid: Grid, *, padded: bool) -> Grid:
     """Drops the titles and comments above the table. `padded` ones have a cell for every column, as in a sheet."""
     sample = grid.rows[: 4 * MOST_TITLES]
     width = Counter(len(row) for row in reversed(sample)).most_common(1)[0][0]
@@ -163,13 +165,19 @@ def _transpose(grid: Grid, header: bool) -> tuple[Grid, bool]:
     elif grid.header is None:
         lines = [line for line in lines if _filled(flipped[line - 1])]
         flipped = [flipped[line - 1] for line in lines]
-    return Grid(grid.place, flipped, lines, [*grid.remarks, "transposed"], "column", grid.header, names), header
+    remarks = [*grid.remarks, "transposed"]
+    return replace(grid, rows=flipped, lines=lines, remarks=remarks, unit="column", names=names), header
 
 
 def _check_header(grid: Grid, top: Sequence[str], columns: Sequence[Column]) -> None:
     """Refuses to guess when most of the header's cells look like the cells below them."""
     pairs = [(name, column) for name, column in zip(top, columns, strict=True) if name or column.values != [""]]
     pairs = pairs[1:] or pairs
+    again = grid.rows.count(grid.rows[0]) - 1
+    if again and all(
+        name in column.values and column.counts[column.values.index(name)] == again for name, column in pairs
+    ):
+        return  # its words occur only where the whole row is repeated, as in two files joined together
     below = {fold(text_of(value)) for _, column in pairs for value in column.values[:1000]}
     alike = sum(fold(name) in below or (is_number(name) and "." in name) for name, _ in pairs)
     if 2 * alike > len(pairs):
@@ -185,7 +193,7 @@ def _check_rows(body: Grid, top: Sequence[Cell] | None, columns: Sequence[Column
         start = quoted(next((text for column in columns if (text := text_of(column.cell(row)))), ""))
         return InputError(
             f"{body.at(row)}, which starts with {start}, looks like {what}; "
-            f"leave it out with --skip-lines {body.lines[row]}, or keep every {body.unit} with --skip-lines 0"
+            f"leave it out with --skip-lines {body.lines[row]}, or keep it with --skip-lines 0"
         )
 
     if top is not None and top in body.rows:
@@ -196,9 +204,15 @@ def _check_rows(body: Grid, top: Sequence[Cell] | None, columns: Sequence[Column
         return
     if any(_TOTAL.fullmatch(fold(text_of(c.cell(last)))) and c.counts[c.codes[last]] == 1 for c in used[:2]):
         raise refuse(last, "a total")
-    for row, what in ((0, "units or a second header"), (last, "a total or a footnote")):
+    second = "units or a second header" + (" (if it is the real one, skip the one above)" if top else "")
+    for row, what in ((0, second), (last, "a total or a footnote")):
         if _stands_out(used, row):
             raise refuse(row, what)
+    gapped = top and any(
+        not text_of(cell).strip() for cell, c in zip(top[1:], columns[1:], strict=True) if c.values != [""]
+    )
+    if gapped and all(c.counts[c.codes[0]] == 1 and re.search(r"[^\W\d]", text_of(c.cell(0))) for c in used):
+        raise refuse(0, second)
     if not blanks_settled and len(used) > 2 and all("" in column.values for column in used[1:]):
         blanks = sum(column.codes == column.values.index("") for column in used[1:])
         if np.isin(blanks, (0, len(used) - 1)).all():

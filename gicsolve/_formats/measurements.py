@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from fractions import Fraction
 
@@ -12,7 +13,7 @@ from .._model.errors import InputError
 from .._model.sizes import check_size
 from .grid import Grid, text_of
 from .layout import Column
-from .numerals import Span, decimal_style, read_fraction, read_number, read_span
+from .numerals import Span, decimal_style, read_fraction, read_number, read_quantity, read_span, with_point
 from .reading import Reading, fold
 from .states import is_not_available, unknown_words
 from .wording import quoted
@@ -25,19 +26,20 @@ def measurement_sign(column: Column) -> tuple[int, str] | None:
     """A value that shows the column to hold measurements, and how it does; None for a column of states."""
     numbers: set[tuple[Fraction, str]] = set()
     for value, cell in enumerate(column.values):
-        if not isinstance(cell, str):
+        if not isinstance(cell, str) or not re.search(r"\d", cell):
             continue
-        if span := read_span(cell):
-            ends = [_either_style(end) for end in span.ends]
-            if len(ends) == 2 and ends[0] > ends[1]:
-                continue  # a date such as 2024-11, or a score
-            if len(ends) == 2:
-                return value, f"the range {quoted(cell)}"
-            if ends[0].denominator > 1:
-                return value, f"the measurement {quoted(cell)}"
-            numbers.add((ends[0], span.unit))
-        elif (fraction := read_fraction(cell)) is not None:
-            numbers.add((fraction, ""))
+        listed = cell.startswith(("[", "{")) or "|" in cell
+        parts = re.split(r"[|\[\]{};]|, ", cell) if listed and not read_span(cell) else [cell]
+        for part in (part.lstrip("<>=≤≥~ ").rstrip() for part in parts):
+            if span := read_span(part):
+                ends = [_either_style(end) for end in span.ends]
+                if len(ends) == 2 and ends[0] > ends[1] and not listed:
+                    continue  # a date such as 2024-11, or a score
+                if len(ends) == 2 or ends[0].denominator > 1:
+                    return value, f"the {'range' if len(ends) == 2 else 'measurement'} {quoted(cell)}"
+                numbers.add((ends[0], span.unit))
+            elif (fraction := read_fraction(part)) is not None:
+                numbers.add((fraction, ""))
         if len(numbers) > MOST_NUMERIC_STATES:
             return value, f"more than {MOST_NUMERIC_STATES} different numbers"
     return None
@@ -73,22 +75,21 @@ def threshold_questions(column: Column, body: Grid, options: Reading) -> list[tu
         other = next(value for value, span in spans.items() if span.unit == units[1])
         raise refuse(other, f"is not in {quoted(units[0])} like the cells above it; use one unit")
     written = (end for span in spans.values() for end in span.ends)
-    style = decimal_style(written, options.get("decimal"), f"{body.place}: test {quoted(column.name)}")
+    place = f"{body.place}: test {quoted(column.name)}"
+    style = decimal_style(written, options.get("decimal"), place, semicolons=body.semicolons)
 
     ends: dict[int, tuple[Fraction, Fraction]] = {}
     spelling: dict[Fraction, str] = {}
     for value, span in spans.items():
-        low, high = (read_fraction(end) or read_number(end, style) for end in (span.ends[0], span.ends[-1]))
+        low, high = (read_quantity(end, style) for end in (span.ends[0], span.ends[-1]))
         if low is None or high is None:
-            if "/" not in span.ends[0]:
-                raise refuse(value, f"is not a number with a decimal {style}; see --decimal")
-            low = high = Fraction(0)
+            raise refuse(value, f"is not a number with a decimal {style}; see --decimal")
         if low > high:
             raise refuse(value, "is a range that runs backwards")
         ends[value] = low, high
-        spelling.setdefault(high, span.ends[-1])
+        spelling.setdefault(high, with_point(span.ends[-1], style))
     cuts = sorted(spelling)[:-1]
-    check_size(len(column.codes), len(cuts), f"{body.place}: test {quoted(column.name)}", rows=2 * len(cuts))
+    check_size(len(column.codes), len(cuts), place, rows=2 * len(cuts))
     ranks = np.array([(0, len(cuts))] * len(column.values))
     for value, (low, high) in ends.items():
         ranks[value] = bisect_left(cuts, low), bisect_left(cuts, high)

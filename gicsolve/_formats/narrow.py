@@ -17,13 +17,13 @@ from .._model.queries import Equivalence, Explicit, Membership, PositiveExample,
 from .._model.sizes import check_size
 from .costs import read_costs
 from .measurements import AT_MOST
-from .numerals import read_fraction, read_number, read_span
+from .numerals import decimal_style, read_quantity, read_span
 from .reading import Finder, Reading, tidy
 from .states import state_key
 from .wording import counted, quoted, some
 
 
-class Tests:
+class QueryNames:
     """The names by which a user can mean queries: each query's own, and a column's for all its thresholds."""
 
     def __init__(self, instance: Instance, spare: Sequence[str]):
@@ -42,7 +42,7 @@ def narrow(instance: Instance, options: Reading, spare: Sequence[str] = ()) -> I
     """Applies `costs`, `known`, `without` and `two_way`. `spare` names the columns that are not tests."""
     if not {"costs", "known", "without", "two_way"} & options.keys():
         return instance
-    tests = Tests(instance, spare)
+    tests = QueryNames(instance, spare)
     remarks = []
     costs: dict[int, Exact] = {}
     if source := options.get("costs"):
@@ -62,7 +62,7 @@ def narrow(instance: Instance, options: Reading, spare: Sequence[str] = ()) -> I
         costs |= {index: INFINITY for test in left_out for index in tests.groups[test]}
         remarks.append(f"without {some([tests.finder.names[test] for test in left_out])}")
     known = options.get("known") or {}
-    alive = _fitting(instance, tests, known, options.get("decimal") or "point")
+    alive = _fitting(instance, tests, known, options.get("decimal"))
     instance = replace(instance, rules=tuple(_repriced(instance, costs, fix_guesses=bool(known))))
     if known:
         remarks.append(f"{len(alive):,} of {counted(len(instance.concepts), 'concept')} fit the known answers")
@@ -81,7 +81,7 @@ def find_answer(names: Sequence[str], text: object) -> int | None:
     return alike[0] if len(alike) == 1 else None
 
 
-def _fitting(instance: Instance, tests: Tests, known: Mapping[str, object], style: str) -> list[int]:
+def _fitting(instance: Instance, tests: QueryNames, known: Mapping[str, object], decimal: str | None) -> list[int]:
     alive = np.ones(len(instance.concepts), np.bool_)
     for count, (name, given) in enumerate(known.items()):
         test = tests.finder.one(name, "--known")
@@ -89,7 +89,7 @@ def _fitting(instance: Instance, tests: Tests, known: Mapping[str, object], styl
         if not tests.groups[test]:
             raise InputError(f"{at}: that column is not a test")
         for query in (instance.queries[index] for index in tests.groups[test]):
-            text = given if query.name == tests.finder.names[test] else _side(query, str(given), style, at)
+            text = given if query.name == tests.finder.names[test] else _side(query, str(given), decimal, at)
             if (answer := find_answer(query.answers.names, text)) is None:
                 raise InputError(f"{at}: the answers to that test are {some(query.answers.names, 12)}")
             alive &= query.answers.matrix()[answer]
@@ -98,14 +98,13 @@ def _fitting(instance: Instance, tests: Tests, known: Mapping[str, object], styl
     return [int(concept) for concept in np.flatnonzero(alive)]
 
 
-def _side(query: Query, measurement: str, style: str, at: str) -> str:
+def _side(query: Query, measurement: str, decimal: str | None, at: str) -> str:
     """A threshold question's answer for a measurement."""
     numbers = []
-    for text in (tidy(measurement), query.name.rpartition(AT_MOST)[2]):
-        span = read_span(text)
-        readings = [read_number(span.ends[0], mark) for mark in (style, "comma", "point")] if span else []
-        number = next((n for n in (*readings, read_fraction(text)) if n is not None), None)
-        if number is None or (span and len(span.ends) > 1):
+    for text, given in ((tidy(measurement), decimal), (query.name.rpartition(AT_MOST)[2], "point")):
+        ends = span.ends if (span := read_span(text)) else (text,)
+        number = read_quantity(ends[0], decimal_style(ends, given, at, semicolons=False))
+        if number is None or len(ends) > 1:
             raise InputError(f"{at}: expected one number, as that test is a measurement")
         numbers.append(number)
     return "yes" if numbers[0] <= numbers[1] else "no"

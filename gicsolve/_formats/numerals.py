@@ -54,14 +54,17 @@ def read_number(text: str, style: str) -> Fraction | None:
     text = _plain_digits(text)
     if len(text) > LONGEST or not _STYLES[style].fullmatch(text):
         return None
-    text = re.sub(_GROUP, "", text)
-    return Fraction(text.replace(",", "") if style == "point" else text.replace(".", "").replace(",", "."))
+    return Fraction(with_point(text, style))
 
 
 def read_fraction(text: str) -> Fraction | None:
     """The value of 3/4 or of 1 1/2."""
     match = _FRACTION.fullmatch(text)
     return match and int(match[1] or 0) + Fraction(int(match[2]), int(match[3]))
+
+
+def read_quantity(text: str, style: str) -> Fraction | None:
+    return read_fraction(text) if "/" in text else read_number(text, style)
 
 
 def is_number(text: str) -> bool:
@@ -81,8 +84,16 @@ def read_span(text: str) -> Span | None:
     return None
 
 
-def decimal_style(numbers: Iterable[str], given: str | None, place: str) -> str:
-    """The decimal mark that all these numbers share. Refuses to guess whether 1,234 is above or below 2."""
+def with_point(text: str, style: str) -> str:
+    """The number as it was written, but with a decimal point and no marks between thousands."""
+    if "/" in text:
+        return text
+    text = re.sub(_GROUP, "", text)
+    return text.replace(",", "") if style == "point" else text.replace(".", "").replace(",", ".")
+
+
+def decimal_style(numbers: Iterable[str], given: str | None, place: str, *, semicolons: bool) -> str:
+    """The decimal mark that these numbers share. 1,234 alone does not tell; nor does 1.234, among `semicolons`."""
     if given:
         return given
     only: dict[str, str] = {}
@@ -91,7 +102,7 @@ def decimal_style(numbers: Iterable[str], given: str | None, place: str) -> str:
         fits = [style for style, pattern in _STYLES.items() if pattern.fullmatch(_plain_digits(text))]
         if len(fits) == 1:
             only.setdefault(fits[0], text)
-        elif fits and "," in text:
+        elif fits and ("," in text or (semicolons and "." in text)):
             doubtful = text
     if len(only) == 2:
         raise InputError(
@@ -100,7 +111,7 @@ def decimal_style(numbers: Iterable[str], given: str | None, place: str) -> str:
         )
     if doubtful and not only:
         raise InputError(
-            f"{place}: the comma in {quoted(doubtful)} may mark decimals or thousands; "
+            f"{place}: the mark in {quoted(doubtful)} may stand for decimals or for thousands; "
             "say which mark is the decimal one with --decimal comma or --decimal point"
         )
     return next(iter(only), "point")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from itertools import islice
@@ -26,7 +27,7 @@ _Concept = TypeVar("_Concept")
 _Query = TypeVar("_Query")
 
 
-def from_table(table: Any, *, name: str = "table", **options: Unpack[Reading]) -> Instance:
+def from_table(table: Any, **options: Unpack[Reading]) -> Instance:
     """The instance with a concept for each row and a test for each column, read as `load` reads a file.
 
     `table` is a DataFrame, a 2-D array, a list of rows, a list of dicts, or a mapping from names to rows. A DataFrame's
@@ -38,9 +39,11 @@ def from_table(table: Any, *, name: str = "table", **options: Unpack[Reading]) -
     >>> from_table([[0, 0], [0, 1], [1, None]]).concepts
     ('row 1', 'row 2', 'row 3')
     """
-    options = checked(options)
+    options, name = checked(options), "table"
     if stray := sorted(options.keys() & {"input_format", "encoding", "separator", "sheet", "skip_lines"}):
         raise InputError(f"{name}: {flag(stray[0])} is for files; read a file with load")
+    if isinstance(table, str | bytes | os.PathLike):
+        raise InputError(f"{name}: expected rows of cells, found {type(table).__name__}; read a file with load")
     names = None
     top: list[Any] | None = None
     if hasattr(table, "columns") and hasattr(table, "to_numpy"):

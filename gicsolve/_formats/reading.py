@@ -65,6 +65,8 @@ def checked(options: Mapping[str, Any]) -> Reading:
     """The options that were really given, once each is known to be of the right kind."""
     given = {}
     for key, value in options.items():
+        if key in ("name", "class", "class_"):
+            raise InputError(f"unknown option {key!r}; did you mean '{key.rstrip('_')}_column'?")
         if key not in Reading.__annotations__:
             raise unknown_name("option", key, Reading.__annotations__)
         if value is None or (value is False and key in ("transpose", "two_way")):
@@ -131,14 +133,15 @@ class Finder:
     def many(self, names: Names | None, option: str) -> list[int]:
         """Each item is a name, or a list such as "colour,size,7-9". A name may itself hold commas."""
         found: list[int] = []
+        longest = 1 + max((name.count(",") for name in self.names), default=0)
         for item in listed(names):
             if not isinstance(item, str):
                 found.append(self.one(item, option))
                 continue
             parts = item.split(",")
             while parts:
-                ends = (end for end in range(len(parts), 1, -1) if self.get(",".join(parts[:end])) is not None)
-                end = next(ends, 1)
+                ends = range(min(longest, len(parts)), 1, -1)
+                end = next((end for end in ends if self.get(",".join(parts[:end])) is not None), 1)
                 name, parts = ",".join(parts[:end]), parts[end:]
                 span = re.fullmatch(r"\s*([0-9]{1,9})-([0-9]{1,9})\s*", name)
                 if span and self.positions and self.get(name) is None and int(span[1]) <= int(span[2]):

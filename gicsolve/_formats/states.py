@@ -96,6 +96,8 @@ def read_states(column: Column, body: Grid, options: Reading, *, literal: bool =
     style = options.get("decimal") or "point"
     alone = {state_key(value, style) for value in column.values if isinstance(value, str)}
     synonyms = not literal and {str(key) for key in alone} - unknown - {""} <= _SYNONYMS.keys()
+    exact = literal or not any(isinstance(value, str) and value for value in column.values)  # declared by the source
+    words = unknown - {"?"} if exact else unknown
     states = States(column)
     numbers: dict[object, int] = {}
 
@@ -108,8 +110,7 @@ def read_states(column: Column, body: Grid, options: Reading, *, literal: bool =
         if literal or fold(cell) in unknown or is_not_available(cell):
             return [cell]
         parts = _split(cell, alone, style, lists)
-        loose = _LOOSE_LIST.split(cell)
-        if len(parts) == 1 < len(loose) and "decimal" not in options and all(state_key(p) in alone for p in loose if p):
+        if len(parts) == 1 and _may_be_a_list(cell, alone, numbers_settled="decimal" in options):
             name = argument([column.name])
             raise InputError(
                 f"{place(value)}: {quoted(cell)} may be one state or a list of states; "
@@ -118,7 +119,6 @@ def read_states(column: Column, body: Grid, options: Reading, *, literal: bool =
         return parts
 
     for value, cell in enumerate(column.values):
-        exact = literal or not isinstance(cell, str)
         parts = [part for part in parts_of(value, cell) if part]
         missing = [] if exact else [part for part in parts if is_not_available(part) and fold(part) not in unknown]
         if missing and "na" not in options:
@@ -126,21 +126,31 @@ def read_states(column: Column, body: Grid, options: Reading, *, literal: bool =
                 f"{place(value)}: {quoted(missing[0])} may mean that the state is unknown, or that the test does not "
                 "apply, which is a state of its own; say which with --na unknown or --na inapplicable"
             )
-        words = unknown - {"?"} if exact else unknown
         if cell is None or any(fold(part) in words for part in parts) or (missing and options["na"] == "unknown"):
             states.cells.append(None)
             continue
         found = set()
         for part in parts:
             key = part if exact else "n/a" if part in missing else state_key(part, style)
-            state = numbers.setdefault(_SYNONYMS[str(key)] if synonyms and not exact else key, len(numbers))
+            state = numbers.setdefault(_SYNONYMS.get(str(key), key) if synonyms and not exact else key, len(numbers))
             if state == len(states.names):
-                states.names.append(str(key) if isinstance(key, Fraction) and key.denominator == 1 else part)
+                states.names.append(
+                    str(key) if isinstance(key, Fraction) and re.fullmatch(r"-?\d+\.0+", part) else part
+                )
             elif part != states.names[state]:
                 states.respelled.append((part, states.names[state]))
             found.add(state)
         states.cells.append(tuple(sorted(found)))
     return states
+
+
+def _may_be_a_list(text: str, alone: set[str | Fraction], *, numbers_settled: bool) -> bool:
+    """Whether a cell such as "red, brown" or "red or brown" has a part that is a state of its column."""
+    parts = _LOOSE_LIST.split(text)
+    if len(parts) == 1 or not all(parts) or (numbers_settled and is_number(text)):
+        return False
+    found = [part for part in parts if state_key(part) in alone]
+    return len(found) == len(parts) or not all(map(is_number, found))
 
 
 def _split(text: str, alone: set[str | Fraction], style: str, lists: bool) -> list[str]:
@@ -152,9 +162,11 @@ def _split(text: str, alone: set[str | Fraction], style: str, lists: bool) -> li
         parts = [tidy(part) for part in re.split("(?i)[/|,;]| or ", text)]
     elif "|" in text:
         parts = [tidy(part) for part in text.split("|")]
-    elif "/" in text and not _SLASHED_NUMBERS.fullmatch(text):
+    elif "/" in text:
         parts = [tidy(part) for part in text.split("/")]
-        if not any(part and not is_number(part) and state_key(part, style) in alone for part in parts):
+        # No date or fraction is written 0/1 or 2/1.
+        numeric = _SLASHED_NUMBERS.fullmatch(text) and "0" not in parts and parts[1:] != ["1"]
+        if numeric or not any(part and state_key(part, style) in alone for part in parts):
             return [text]
     else:
         return [text]

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from .._model.answers import Answers
 from .._model.errors import InputError
@@ -18,6 +21,7 @@ from .states import NO_WORDS, States, read_states, state_key, unknown_words
 from .wording import argument, counted, quoted, some
 
 ROWS_TO_DOUBT = 8  # with fewer rows, a test that gives each its own state is no surprise
+_LISTS = re.compile(r"\?|\[.*,.*\]")
 _ROLES = ("ignore", "thresholds", "states", "lists", "literal")
 
 
@@ -85,10 +89,20 @@ def read_table(grid: Grid, options: Reading) -> tuple[Instance, list[str]]:
         facts.append(f"{counted(repeats, 'repeated name')} numbered")
     if name_index is not None and "" in given:
         facts.append(f"{counted(given.count(''), 'row')} with no name")
+    if bare := _bare_rows([columns[index] for index in tests]):
+        facts.append(f"no cell filled for {some([names[row] for row in bare])}")
     if measured:
         remarks.append(f"{some([columns[index].name for index in sorted(measured)])} asked as thresholds")
     notes = (f"{body.place}: {', '.join(facts)}", f"read as {'; '.join(remarks)}")
     return replace(instance, notes=notes), [columns[index].name for index in set(range(len(columns))) - set(tests)]
+
+
+def _bare_rows(tests: Sequence[Column]) -> list[int]:
+    """The rows that are blank in every test, as headings and footnotes are."""
+    if len(tests) < 2 or not all("" in column.values for column in tests):
+        return []
+    blank = np.logical_and.reduce([column.codes == column.values.index("") for column in tests])
+    return [int(row) for row in np.flatnonzero(blank)]
 
 
 def _mostly_distinct(column: Column) -> bool:
@@ -105,13 +119,18 @@ def _name_column(
     choice = options.get("name_column")
     if choice is not None:
         return None if choice is False else finder.one(choice, "--name")
-    first = next((index for index, column in enumerate(columns) if column.values != [""]), 0)
+    margin = (column.values == [""] and column.name == f"x{index}" for index, column in enumerate(columns, 1))
+    first = next((index for index, empty in enumerate(margin) if not empty), 0)
     if (
         body.names is None
         and first not in claimed
         and _mostly_distinct(columns[first])
         and not _numeric(columns[first])
     ):
+        if any(
+            isinstance(cell, tuple) or _LISTS.fullmatch(cell or "?") for cell in columns[first].values if cell != ""
+        ):
+            return None  # names are never unknown, and never lists
         return first
     return None
 
@@ -179,8 +198,8 @@ def _remarks_on_cells(columns: Sequence[States]) -> list[str]:
     if respelled := [pair for states in columns for pair in states.respelled]:
         more = f" and {counted(len(respelled) - 1, 'more spelling')} alike" if respelled[1:] else ""
         remarks.append(f"{quoted(respelled[0][0])} taken as {quoted(respelled[0][1])}{more}")
-    if fractions := [s.column.name for s in columns if any(read_fraction(name) for name in s.names)]:
-        remarks.append(f"the fractions in {some(fractions)} taken as states")
+    if fractions := [s.column.name for s in columns if any(read_fraction(name) is not None for name in s.names)]:
+        remarks.append(f"the fractions in {some(fractions)} taken as states (see --lists)")
     vague = ("unknown", "variable", "varies", "missing", "any", "??")
     if word := next((name for states in columns for name in states.names if name.casefold() in vague), None):
         remarks.append(f"{quoted(word)} taken as a state (see --unknown)")
@@ -192,7 +211,9 @@ def _doubt_tests(body: Grid, columns: Sequence[States], options: Reading, *, nam
     rows = len(body.rows)
     telling = [s.column for s in columns if 10 * len(s.names) >= 9 * rows > 27 and _mostly_distinct(s.column)]
     wordy = [column.name for column in telling if not _numeric(column)]
-    if wordy and not named and rows >= ROWS_TO_DOUBT and "name_column" not in options:
+    if rows < ROWS_TO_DOUBT:
+        wordy = [name for name in wordy if "name" in re.split(r"[\W_]+", fold(name))]
+    if wordy and not named and "name_column" not in options:
         name = argument(wordy[:1])
         raise InputError(
             f"{body.place}: {quoted(wordy[0])} differs in nearly every row, as names do; "

@@ -17,7 +17,8 @@ def decode(data: bytes, place: str, encoding: str | None) -> tuple[str, str]:
         if encoding:
             raise InputError(f"{place}: --encoding: it is not {encoding} text: {error}") from None
         text = "\0"
-    if not encoding and text.count("\0") * 8 > len(text):  # not UTF-8, or UTF-16 with no byte-order mark
+    doubt = ""
+    if not encoding and text.count("\0") > text.count("\n"):  # not UTF-8, or UTF-16 with no byte-order mark
         from charset_normalizer import from_bytes
 
         matches = from_bytes(data)
@@ -27,8 +28,9 @@ def decode(data: bytes, place: str, encoding: str | None) -> tuple[str, str]:
         western = any("cp1252" in m.could_be_from_charset and m.chaos <= best.chaos for m in matches) and not best.bom
         encoding = "cp1252" if western else best.encoding
         text = data.decode(encoding, errors="replace")
+        doubt = "" if best.bom else " (a guess; see --encoding)"
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
-    return text, (encoding or "utf-8").upper().replace("_", "-")
+    return text, (encoding or "utf-8").upper().replace("_", "-") + doubt
 
 
 def line_filter(skip_lines: Names | None) -> Callable[[int], bool]:
@@ -36,14 +38,18 @@ def line_filter(skip_lines: Names | None) -> Callable[[int], bool]:
     spans = []
     for part in (part for item in listed(skip_lines) for part in str(item).split(",")):
         if not (span := re.fullmatch(r"\s*([0-9]{1,9})(?:-([0-9]{1,9}))?\s*", part)):
-            raise InputError(f"--skip-lines: expected line numbers such as 1-3,9, or 0 for none, found {part!r}")
+            raise InputError(
+                f"--skip-lines: expected line numbers such as 1-3,9, or 0 to keep them all, found {part!r}"
+            )
         spans.append(range(int(span[1]), int(span[2] or span[1]) + 1))
     return lambda line: any(line in span for span in spans)
 
 
 def without_lines(text: str, skip_lines: Names | None) -> str:
     """The text with the skipped lines and Markdown code fences emptied, so that the others keep their numbers."""
+    if "```" in text:
+        text = re.sub(r"(?m)^```\w*[ \t]*$", "", text)
     if skip_lines is None:
-        return re.sub(r"(?m)^```\w*[ \t]*$", "", text) if "```" in text else text
+        return text
     skipped = line_filter(skip_lines)
     return "\n".join("" if skipped(number) else line for number, line in enumerate(text.split("\n"), 1))

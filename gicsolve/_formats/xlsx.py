@@ -7,6 +7,7 @@ import io
 import re
 import warnings
 import zipfile
+from itertools import islice
 from typing import Any
 
 from .._model.errors import GicsolveError, InputError, UnsupportedError
@@ -49,9 +50,11 @@ def read_xlsx(data: bytes, place: str, options: Reading) -> Grid:
     for row in rows.values():
         row += [""] * (width - len(row))
     filled = 0
+    across = {top for _, top, _, bottom in merges if top == bottom}
+    first = next((number for number in rows if number not in across), 0)
     for left, top, right, bottom in merges:
-        if top not in rows or left > width or (top == bottom and sum(map(bool, rows[top])) == 1):
-            continue  # a title across the table stays one cell
+        if top not in rows or left > width or (top == bottom and (top < first or sum(map(bool, rows[top])) == 1)):
+            continue  # a title, a heading or the name of a group of columns stays one cell
         for number in (number for number in range(top, min(bottom, max(rows)) + 1) if number in rows):
             rows[number][left - 1 : right] = [rows[top][left - 1]] * (min(right, width) - left + 1)
         filled += 1
@@ -67,14 +70,15 @@ def _choose(workbook: Any, place: str, options: Reading) -> Any:
         sheet.reset_dimensions()  # some programs write wrong ones
     if (choice := options.get("sheet")) is not None:
         return sheets[Finder([sheet.title for sheet in sheets], "sheet", place, positions=True).one(choice, "--sheet")]
-    used = [
-        sheet
-        for sheet in sheets
-        if sheet.sheet_state == "visible" and any(value is not None for row in sheet.values for value in row)
-    ]
+    used = [sheet for sheet in sheets if sheet.sheet_state == "visible" and _holds_table(sheet)]
     if len(used) > 1:
         raise InputError(f"{place}: it has the sheets {some([s.title for s in used], 8)}; choose one with --sheet")
     return (used or sheets)[0]
+
+
+def _holds_table(sheet: Any) -> bool:
+    wide_rows = (row for row in sheet.values if sum(value is not None for value in row) > 1)
+    return len(list(islice(wide_rows, 2))) == 2
 
 
 def _values(sheet: Any, place: str) -> dict[int, list[str]]:

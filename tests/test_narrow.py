@@ -1,0 +1,146 @@
+"""Costs, tests left out, known answers and two-way questions, against brute force."""
+
+import math
+from dataclasses import replace
+from fractions import Fraction
+from itertools import combinations
+
+import brute
+import pytest
+from helpers import goal_of, instance_of
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from table_samples import CLEAN, read
+
+from gicsolve import Goal, InputError, export, load, solve
+
+
+def only(case, queries):
+    return replace(case, point_costs=["inf"] * len(case.point_costs), extra=queries)
+
+
+@settings(max_examples=80)
+@given(brute.cases(), st.randoms(use_true_random=True))
+def test_costs_and_tests_left_out(case, rng):
+    instance = instance_of(case)
+    left_out = [name for name in instance.query_names if rng.random() < 0.2]
+    costs = {name: Fraction(rng.randint(1, 9), 2) for name in instance.query_names if rng.random() < 0.5}
+    named = zip(instance.query_names, case.queries, strict=True)
+    queries = [(costs.get(name, cost), answers) for name, (cost, answers) in named if name not in left_out]
+    narrowed = load(instance, costs=costs, without=left_out)
+    assert solve(narrowed, goal=goal_of(case)).value == brute.cost_complexity(only(case, queries))
+
+
+@settings(max_examples=80)
+@given(brute.cases(), st.randoms(use_true_random=True))
+def test_known_answers(case, rng):
+    assume(case.extra)
+    answer = rng.choice([index for index, answer in enumerate(case.extra[0][1]) if answer])
+    kept = sorted(case.extra[0][1][answer])
+    smaller = replace(
+        case,
+        rows=[case.rows[h] for h in kept],
+        classes=[case.classes[h] for h in kept],
+        extra=[(c, [frozenset(kept.index(h) for h in a if h in kept) for a in answers]) for c, answers in case.extra],
+    )
+    narrowed = load(instance_of(case), known={"q0": f"a{answer}"})
+    assert narrowed.concepts == tuple(f"h{h}" for h in kept)
+    assert solve(narrowed, goal=goal_of(case)).value == brute.cost_complexity(smaller)
+
+
+@settings(max_examples=80)
+@given(brute.cases(most_points=3, most_extra=3))
+def test_two_way_questions(case):
+    queries = []
+    for cost, answers in case.queries:
+        answers = [answer for answer in answers if answer]
+        groups = [[answer] for answer in answers] + [[a for a in answers if h in a] for h in range(len(case.rows))]
+        for group in groups if len(answers) > 2 else []:
+            rest = list(answers)
+            for answer in group:
+                rest.remove(answer)
+            queries.append((cost, [frozenset().union(*group), frozenset().union(*rest)]))
+        queries += [(cost, answers)] if len(answers) <= 2 else []
+    result = solve(load(instance_of(case), two_way=True), goal=goal_of(case))
+    assert result.value == brute.cost_complexity(only(case, queries))
+    assert result.value == math.inf or all(len(node.answers) <= 2 for node in result.strategy.nodes)
+    for g, h in combinations(range(len(case.rows)), 2):
+        parted = [any(not any({g, h} <= a for a in answers) for _, answers in qs) for qs in (case.queries, queries)]
+        assert parted[0] == parted[1]
+
+
+def test_known_answers_keep_every_equivalence_query(tmp_path):
+    (tmp_path / "e.json").write_text(
+        '{"format": "gicsolve/1", "concepts": {"a": [0, 0], "b": [0, 1], "c": [1, 1]},'
+        ' "queries": [{"type": "membership"}, {"type": "equivalence", "cost": 2, "proper": true}]}'
+    )
+    narrowed = load(tmp_path / "e.json", known={"X1": 0.0})
+    assert (narrowed.concepts, narrowed.query_names) == (("a", "b"), load(tmp_path / "e.json").query_names)
+    export(narrowed, tmp_path / "again.json")
+    assert load(tmp_path / "again.json") == narrowed
+
+
+def test_a_test_left_out_keeps_its_candidates_apart():
+    assert read(CLEAN, ignore="Colour").merged_names[1] == ("Café cat", "Dog")
+    assert solve(read(CLEAN, without="colour"), goal=Goal()).inseparable == (("Café cat", "Dog"),)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Colour,1.5\nLegs,2\n",
+        "test,cost\ncolour,3/2\nlegs,2\nName,7\n",
+        "Colour;1,5\nLegs;2,0\n",
+        'Prices\n\ntest,cost\nColour,"1,5"\nLegs,2\n',
+        "Colour\t1,50 €\nLegs\t2 €\n",
+        "Colour 1.5\nLegs 2\n",
+        "Colour,Legs\n1.5,2\n",
+        "minutes,cost,test,remark\n7,1.5,Colour,look\n9,2,Legs,\n",
+    ],
+)
+def test_costs_files(tmp_path, text):
+    (tmp_path / "costs").write_text(text, encoding="utf-8")
+    instance = read(CLEAN, costs=tmp_path / "costs")
+    assert [query.cost for query in instance.queries] == [Fraction(3, 2), 2, 1]
+    assert "none for 'Flies'" in instance.notes[-1]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Color,1\nLegs,2\n", "line 1.*did you mean 'Colour'"),
+        ("Colour,0\n", "line 1: a cost must be above zero"),
+        ("Colour,cheap\nLegs,2\n", "line 1: the cost 'cheap'"),
+        ("Colour,1\nLegs,\n", "line 2: expected a test and its cost"),
+        ("Colour,1\ncolour,2\n", "line 2.*twice"),
+        ("test,cost\nColour,1,5\n", "line 2.*decimal comma"),
+        ("Colour,1,5\nLegs,2\n", "line 1.*decimal comma"),
+        ("Colour;1,500\n", "--decimal"),
+        ("Colour;1.500\n", "--decimal"),
+        ("Colour,5 min\nLegs,1 h\n", "different units"),
+    ],
+)
+def test_bad_costs(tmp_path, text, message):
+    (tmp_path / "costs").write_text(text)
+    with pytest.raises(InputError, match=message):
+        read(CLEAN, costs=tmp_path / "costs")
+
+
+def test_a_column_stands_for_all_its_thresholds():
+    text = "name,size,hat\na,1.5,Y\nb,2.5,N\nc,4,N\n"
+    assert [q.cost for q in read(text, thresholds="size", costs={"size": 3}).queries] == [3, 3, 1]
+    assert read(text, thresholds="size", without="size").query_names == ("hat",)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"known": {"x1": 7}}, "the answers to that test are '0', '1'"),
+        ({"known": {"x1": 1, "x2": 0}}, "no concept fits this answer and those before it"),
+        ({"without": "y1"}, "--without: unknown test"),
+        ({"ignore": "x1"}, "--ignore is for reading tables.*--without"),
+    ],
+)
+def test_bad_narrowing(options, message):
+    with pytest.raises(InputError, match=message):
+        load("thresholds:n=3", **options)

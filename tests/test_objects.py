@@ -1,0 +1,92 @@
+"""Instances from Python objects."""
+
+import io
+import itertools
+from fractions import Fraction
+
+import networkx
+import numpy as np
+import pytest
+from table_samples import CLEAN, cells, read
+
+from gicsolve import InputError, from_function, from_graph, from_sets, from_table, solve
+
+
+def test_rows_arrays_and_mappings():
+    top, *rows = [line.split(",") for line in CLEAN.splitlines()]
+    clean = read(CLEAN)
+    assert from_table([top, *rows], header=True) == clean
+    assert from_table([dict(zip(top, row, strict=True)) for row in rows]) == clean
+    assert from_table({row[0]: dict(zip(top[1:], row[1:], strict=True)) for row in rows}) == clean
+    assert from_table(np.array([top, *rows]).T, header=True, transpose=True) == clean
+    assert solve(from_table(np.eye(5))).value == solve(from_table(np.eye(5, dtype=bool))).value == 4
+    assert from_table(["01", "11"]).query_names == ("x1", "x2")
+    assert cells(from_table([[1], [{1, 2.0}], [None], [3]]), "x1") == ["1", "1|2", "1|2|3", "3"]
+
+
+def test_data_frames():
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.read_csv(io.StringIO(CLEAN))
+    assert from_table(frame) == from_table(frame.set_index("Name")) == read(CLEAN)
+    assert from_table(frame.set_index("Name").T, transpose=True) == read(CLEAN)
+    assert from_table(frame[frame.Legs > 2], class_column="Flies").concepts == ("Café cat", "Dog", "Bee", "Ant")
+    ticks = "name,hat,legs\na,Y,1\nb,,\nc,,1\nd,Y,\n"
+    assert from_table(pandas.read_csv(io.StringIO(ticks))) == read(ticks)
+
+
+def test_sets():
+    singletons = from_sets({frozenset({x}) for x in (10, 2, 3)}, points=[2, 3, 10, 11])
+    assert (singletons.concepts, singletons.points) == (("{2}", "{3}", "{10}"), ("2", "3", "10", "11"))
+    assert solve(singletons).value == 2
+    assert from_sets({"a": "xy", "b": "yx", "c": ""}).merged_names == (("a", "b"), ("c",))
+
+
+def test_functions():
+    guessing = from_function(range(7), range(7), lambda secret, guess: (secret > guess) - (secret < guess))
+    assert solve(guessing).value == 2
+    vague = from_function("abc", [1], lambda h, _: {"a": (0, 1), "b": [(0, 1), 2], "c": None}[h], cost=lambda _: 0.1)
+    assert (cells(vague, "1"), vague.queries[0].cost) == (["(0, 1)", "2|(0, 1)"], Fraction(1, 10))
+    parity = from_function(
+        range(8), range(3), lambda number, bit: number >> bit & 1, class_of=lambda number: number % 2
+    )
+    assert solve(parity).value == 1
+
+
+def test_graphs():
+    # One end of a path locates any vertex; a cycle needs two; in a clique each query rules out one vertex.
+    graphs = [networkx.path_graph(9), networkx.cycle_graph(9), networkx.complete_graph(5)]
+    assert [solve(from_graph(graph, "distances")).value for graph in graphs] == [1, 2, 4]
+    path = networkx.path_graph(3)
+    assert cells(from_graph(path), "0") == ["1", "1", "0"]
+    assert from_graph(path, "open-neighbourhoods").merged_names == (("0", "2"), ("1",))
+    roads = networkx.DiGraph([("a", "b", {"km": 0.1}), ("b", "c", {"km": 0.2}), ("a", "d", {"km": 0.3})])
+    roads.nodes["a"]["cost"] = 5
+    instance = from_graph(roads, "distances", weight="km")
+    assert (cells(instance, "a"), cells(instance, "b")) == (["0", "1/10", "3/10", "3/10"], ["inf", "0", "1/5", "inf"])
+    assert instance.queries[0].cost == 5
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: from_table([]), "empty"),
+        (lambda: from_table(7), "must be a collection"),
+        (lambda: from_table("zoo.csv"), "load"),
+        (lambda: from_table([[0, 1], [1]]), "row 2 has 1 cell"),
+        (lambda: from_table(np.zeros((2, 2, 2))), "two dimensions"),
+        (lambda: from_table([{1}, {2}]), "from_sets"),
+        (lambda: from_table([[0.5], [1]]), "measurement"),
+        (lambda: from_sets([[1]], points=[2]), "not among the points"),
+        (lambda: from_sets([[[1]]]), "hashable"),
+        (lambda: from_function(itertools.count(), [1], max), "too large"),
+        (lambda: from_function([1], [1], lambda h, q: []), "no possible answer"),
+        (lambda: from_function([1, "1"], [1], lambda h, q: h), "print alike"),
+        (lambda: from_function([1], [1], max, cost=lambda q: 0), "above zero"),
+        (lambda: from_graph({}), "networkx graph"),
+        (lambda: from_graph(networkx.Graph()), "no concepts"),
+        (lambda: from_graph(networkx.Graph(), "distance"), "did you mean 'distances'"),
+    ],
+)
+def test_bad_objects(call, message):
+    with pytest.raises(InputError, match=message):
+        call()
