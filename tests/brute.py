@@ -68,7 +68,7 @@ class Case:
         return lambda alive: not any(pair <= alive for pair in pairs)
 
 
-def cost_complexity(case):
+def cost_complexity(case, start=None):
     finished, queries = case.finished(), case.queries
 
     @cache
@@ -78,7 +78,7 @@ def cost_complexity(case):
         useful = [(c, answers) for c, answers in queries if not any(alive <= a for a in answers)]
         return min((c + max(cost(alive & a) for a in answers) for c, answers in useful), default=math.inf)
 
-    return cost(frozenset(range(len(case.rows))))
+    return cost(frozenset(range(len(case.rows))) if start is None else start)
 
 
 def identification_cost(case):
@@ -133,3 +133,40 @@ def random_case(rng, most_concepts=8, most_points=5, most_extra=2):
 
 def cases(**sizes):
     return st.randoms(use_true_random=True).map(lambda rng: random_case(rng, **sizes))
+
+
+def symmetric_case(rng):
+    """Rows closed under rotating the points, so that real symmetries meet costs and classes that may break them."""
+    case = random_case(rng, most_concepts=3, most_points=7, most_extra=0)
+    case.rows = sorted({row[shift:] + row[:shift] for row in case.rows for shift in range(len(row))})
+    points = len(case.rows[0])
+    period = rng.choice([1, 1, 2, points])
+    case.point_costs = [1 + x % period for x in range(points)]
+    case.masses = rng.choice([case.masses, [Fraction(1, points)] * points])
+    case.classes = [sum(row) if rng.random() < 0.95 else 0 for row in case.rows]
+    if rng.random() < 0.4:
+        holding = [frozenset(h for h, row in enumerate(case.rows) if row[x]) for x in range(points)]
+        case.extra = [(2, [*holding, frozenset(h for h, row in enumerate(case.rows) if not any(row))])]
+    return case
+
+
+def wide_case(rng):
+    """More concepts than a word has bits, and queries with many answers."""
+    case = random_case(rng, most_extra=0)
+    case.rows = rng.sample(list(product((0, 1), repeat=8)), rng.randint(60, 140))
+    case.point_costs = [rng.choice([1, 2]) if x < 2 else "inf" for x in range(8)]
+    case.masses = [Fraction(1, 8)] * 8
+    case.classes = [rng.randrange(5) for _ in case.rows]
+    for answers in rng.choices([5, 18, 30, 70], k=4):
+        given = [rng.randrange(answers) for _ in case.rows]
+        parts = [frozenset(h for h, a in enumerate(given) if a == answer) for answer in range(answers)]
+        case.extra.append((rng.randint(1, 4), parts))
+    return case
+
+
+def symmetric_cases():
+    return st.randoms(use_true_random=True).map(symmetric_case)
+
+
+def wide_cases():
+    return st.randoms(use_true_random=True).map(wide_case)

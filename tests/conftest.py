@@ -32,3 +32,8 @@ def cli(capsys):
         return Run(status, *capsys.readouterr())
 
     return call
+
+
+@pytest.fixture
+def without_kernel(monkeypatch):
+    monkeypatch.setattr("gicsolve._engine.cost_kernel.kernel", None)

@@ -5,11 +5,13 @@ It asks whether a version space can be finished within an allowance, and prunes 
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator
+import json
+from collections.abc import Callable, Generator, Iterator
 from math import inf
 from typing import TypeAlias
 
-from .._model.limits import Budget
+from .._model.bits import members
+from .._model.limits import Budget, Stopped
 from .._model.problem import Problem
 from .._model.strategy import Plan, plan_from_policy
 
@@ -21,7 +23,7 @@ Cost: TypeAlias = int
 class Twin:
     """Needs a problem of finite cost. Its methods raise Stopped at a limit."""
 
-    def __init__(self, problem: Problem, budget: Budget):
+    def __init__(self, problem: Problem, budget: Budget, *, recording: bool = False):
         self.problem = problem
         self.budget = budget
         self.costs, _ = problem.scaled_costs
@@ -29,7 +31,10 @@ class Twin:
         self.cheapest = min(self.costs, default=1)
         self.widest = max([2, *map(len, self.masks)])
         self.most_entries = budget.memory_bytes // (BYTES_PER_ENTRY + problem.size // 7) // 2
-        self.lower: dict[int, Cost] = {}  # proved lower bounds
+        self.steps: list[dict[str, object]] | None = [] if recording else None  # step i has the number i + 1
+        self.refutation = 0  # the step behind the latest reply that was a lower bound
+        self.conclusion = 0  # the step behind the latest bound that `improve` gave
+        self.lower: dict[int, tuple[Cost, int]] = {}  # a proved lower bound, and its step
         self.upper: dict[int, tuple[Cost, int]] = {}  # a cost that can be met, and the query to start with
 
     def improve(self, upper_bound: Cost, first: int | None) -> Iterator[tuple[Cost, Plan | None]]:
@@ -39,7 +44,7 @@ class Twin:
         bound = 0
         for root in roots:
             while paid + bound < upper_bound and (found := self.settle(root, bound)) > bound:
-                bound = found
+                bound, self.conclusion = found, self.refutation
                 yield paid + bound, None
         yield paid + bound, self._plan(roots, bound, first) if paid + bound < upper_bound else None
 
@@ -70,32 +75,54 @@ class Twin:
         assert reply is not None
         return reply
 
-    def _by_counting(self, space: int) -> Cost:
-        """Concepts that conflict pairwise need a leaf each, and d queries reach at most widest^d leaves."""
+    def write_steps(self, write: Callable[[bytes], object]) -> int:
+        for step in (self.steps or [])[: self.conclusion]:
+            write(json.dumps(step, separators=(",", ":")).encode() + b"\n")
+        return self.conclusion
+
+    def _refute(self, space: int, bound: Cost, rule: str, core: int, children: list[int]) -> Cost:
+        if self.steps is not None:
+            self.refutation = len(self.steps) + 1
+            step = {"step": self.refutation, "rule": rule, "set": f"{core:x}", "bound": bound, "children": children}
+            self.steps.append(step)
+        self.lower[space] = bound, self.refutation
+        return bound
+
+    def _by_counting(self, space: int) -> tuple[Cost, int]:
+        """A lower bound, and the subset behind it.
+
+        Concepts that conflict pairwise need a leaf each, and d queries reach at most widest^d leaves.
+        """
         problem = self.problem
-        if problem.classes is None and problem.conflicts is None:
-            leaves = -(-space.bit_count() // problem.survivors)
-        else:
-            leaves = 0
+        core = space
+        if problem.classes is not None or problem.conflicts is not None:
+            core, concept = 0, next(h for h in members(space) if problem.rivals(h) & space)
             while space:
-                leaves += 1
-                space &= problem.rivals(space.bit_length() - 1)
+                core |= 1 << concept
+                space &= problem.rivals(concept)
+                concept = space.bit_length() - 1
         depth = 1
-        while self.widest**depth < leaves:
+        while problem.survivors * self.widest**depth < core.bit_count():
             depth += 1
-        return depth * self.cheapest
+        return depth * self.cheapest, core
 
     def _visit(self, space: int, allowance: Cost) -> Generator[Question, Cost, Cost]:
         if self.problem.is_finished(space):
             return 0
         if space in self.upper and self.upper[space][0] <= allowance:
             return self.upper[space][0]
-        if (known := self.lower.get(space) or self._by_counting(space)) > allowance:
-            return known
+        if space in self.lower and self.lower[space][0] > allowance:
+            bound, self.refutation = self.lower[space]
+            return bound
         self.budget.step()
+        if len(self.steps or ()) > self.most_entries:
+            raise Stopped
         for memo in (self.lower, self.upper):
             if len(memo) > self.most_entries:
                 memo.clear()
+        bound, core = self._by_counting(space)
+        if bound > allowance:
+            return self._refute(space, bound, "count", core, [])
         size = space.bit_count()
         moves = []
         for query, masks in enumerate(self.masks):
@@ -103,7 +130,7 @@ class Twin:
             if parts[0] != space:
                 moves.append((self.costs[query] * size // (size - parts[0].bit_count()), query, parts))
         moves.sort()
-        bounds = []
+        bounds, children = [], []
         for _, query, parts in moves:
             left, worst = allowance - self.costs[query], 0
             for part in parts:
@@ -113,8 +140,9 @@ class Twin:
                 self.upper[space] = self.costs[query] + worst, query
                 return self.costs[query] + worst
             if worst > allowance:  # a subset is too hard already, and cost complexity is monotone
-                bounds = [worst]
-                break
+                self.lower[space] = worst, self.refutation
+                return worst
             bounds.append(self.costs[query] + worst)
-        self.lower[space] = min(bounds)
-        return min(bounds)
+            if worst:
+                children.append(self.refutation)
+        return self._refute(space, min(bounds), "split", space, children)

@@ -29,6 +29,7 @@ class Node:
     cost: Fraction
     answers: Mapping[str, int]
     concepts: tuple[str, ...]  # at a leaf, every name of every concept that is left
+    classes: tuple[str, ...] = ()  # at a leaf under the class goal, their classes: several only if ambiguous
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Strategy:
 
     def to_json(self) -> dict[str, Any]:
         nodes = [
-            {"concepts": list(node.concepts)}
+            {"concepts": list(node.concepts)} | ({"classes": list(node.classes)} if node.classes else {})
             if node.query is None
             else {"query": node.query, "answers": dict(node.answers)}
             for node in self.nodes
@@ -103,13 +104,16 @@ def replay(problem: Problem, plan: Plan) -> Strategy:
     spent = [0] * len(states)  # the dearest way to reach each state
     paid = [0] * problem.size
     nodes = []
+    classes = instance.classes if problem.goal.kind == "class" else None
     free, nowhere = Fraction(0), FrozenDict[str, int]()
     for state in order:
         index, alive = states[state]
         if (step := plan[index]) is None:
             for concept in alive:
                 paid[concept] = max(paid[concept], spent[state])
-            nodes.append(Node(None, free, nowhere, tuple(name for h in alive for name in instance.merged_names[h])))
+            left_names = tuple(name for h in alive for name in instance.merged_names[h])
+            left_classes = tuple(dict.fromkeys(classes[h] for h in alive)) if classes else ()
+            nodes.append(Node(None, free, nowhere, left_names, left_classes))
             continue
         query = problem.queries[step[0]]
         for child in branches[state].values():

@@ -1,0 +1,137 @@
+// The queries that split a version space, and what counting says about them.
+#pragma once
+#include "table.hpp"
+
+namespace search {
+struct Move {
+  int query;
+  int top;      // its largest answer
+  int largest;  // the concepts in that answer
+  float score;  // lower is tried first
+};
+
+// Scratch space of one thread.
+class Scanner {
+ public:
+  Work work = 0;
+  int widest = 0;  // after `scan`: the most answers that a move can get
+
+  explicit Scanner(const Table& table)
+      : table(table), counts(table.slots(table.query_count) + 8), sizes(table.widest + 1), open(table.query_words) {}
+
+  // The queries below `limit` that have no answer holding all of `space`, in order.
+  void scan(const Word* space, int size, int limit, std::vector<Move>& moves) {
+    work += 30 + table.words + Work(table.count_columns(space, limit, counts.data())) * (2 + table.slots(limit) / 6) +
+            2 * (limit + table.slots(limit));
+    moves.resize(limit);
+    Move* next = moves.data();
+    widest = 2;
+    if (table.binary) {
+      for (int q = 0; q < limit; q++) {
+        const int count = int(counts[q]), largest = std::max(count, size - count);
+        *next = {q, count < largest, largest, 0};
+        next += largest < size;
+      }
+    } else {
+      members.clear();
+      for (int q = 0; q < limit; q++) {
+        const int* count = answer_sizes(space, size, q);
+        int largest = 0, parts = 0;
+        for (int a = 0; a < table.queries[q].answers; a++) largest = std::max(largest, count[a]), parts += count[a] > 0;
+        if (largest == size) continue;
+        widest = std::max(widest, parts);
+        *next++ = {q, int(std::find(count, count + table.widest, largest) - count), largest, 0};
+      }
+    }
+    moves.resize(next - moves.data());
+  }
+
+  // The size of each answer of a query, in the space that was scanned last.
+  const int* answer_sizes(const Word* space, int size, int query) {
+    const Table::Query& q = table.queries[query];
+    if (q.wide) {
+      if (members.empty()) each(space, table.words, [&](int h) { members.push_back(h); });
+      const std::uint16_t* code = table.codes_of(query);
+      std::fill_n(sizes.begin(), q.answers, 0);
+      for (int h : members) sizes[code[h]]++;
+      work += size + q.answers / 2;
+    } else {
+      const int counted = q.answers - !q.overlap;
+      for (int a = 0; a < counted; a++) size -= sizes[a] = int(counts[q.slot + a]);
+      sizes[counted] = size;
+    }
+    return sizes.data();
+  }
+
+  // The queries of `among` that have an answer holding all of `set`. The result lasts until the next call.
+  const Word* holders(const Word* set, const Word* among) {
+    const int query_words = table.query_words, g = first(set, table.words);
+    clear(open.data(), query_words);
+    for (int q : table.overlapping)
+      if (has(among, q) && table.holder(set, q) < 0) add(open.data(), q);
+    int seen = 0;
+    find(set, table.words, [&](int h) {
+      table.add_differences(g, h, open.data());
+      return ++seen % 8 == 0 && within(among, open.data(), query_words);
+    });
+    work += seen * table.difference_work() + Work(table.overlapping.size()) * table.words;
+    for (int w = 0; w < query_words; w++) open[w] = among[w] & ~open[w];
+    return open.data();
+  }
+
+  // Removes from `queries` those that have an answer holding both g and h.
+  void drop_holders(int g, int h, Word* queries) {
+    clear(open.data(), table.query_words);
+    table.add_differences(g, h, open.data());
+    for (int q : table.overlapping) {
+      bool parted = has(queries, q);
+      for (int a = 0; parted && a < table.queries[q].answers; a++) parted = !has(table.mask(q, a), g) || !has(table.mask(q, a), h);
+      if (parted) add(open.data(), q);
+    }
+    for (int w = 0; w < table.query_words; w++) queries[w] &= open[w];
+    work += 10 + table.difference_work() + table.query_words / 2 + 4 * Work(table.overlapping.size());
+  }
+
+  // The most concepts that `budget` can finish in any subset of the scanned space, by counting leaves. Only for goals
+  // on size. At most d of the moves fit the budget, so there are at most widest^d leaves. Checker rule: count.
+  std::int64_t capacity(const std::vector<Move>& moves, Cost budget, int unused = -1) const {
+    const std::int64_t most = table.leaves(budget);
+    std::int64_t leaves = 1;
+    for (auto move = moves.begin(); move != moves.end() && leaves < most; ++move) {
+      if (move->query == unused) continue;
+      if ((budget -= table.costs[move->query]) < 0) break;
+      leaves *= widest;
+    }
+    return std::min(leaves, most) * table.survivors;
+  }
+
+  // The same, for `depth` queries, by following the teacher who always gives the answer that is largest in the
+  // scanned space. A query then removes no more than it does there; and no more than its other answers can finish
+  // with the queries that are left. The sum is largest when the best queries come first. Checker rule: count.
+  // Call `rank_gains` first, with at least this depth.
+  std::int64_t reach(int depth) const {
+    std::int64_t total = table.survivors, others = std::int64_t(widest - 1) * table.survivors;
+    for (int i = std::min(depth, int(gains.size())); i-- > 0; others = std::min<std::int64_t>(others * widest, table.size))
+      total += std::min<std::int64_t>(gains[i], others);
+    return total;
+  }
+
+  void rank_gains(const std::vector<Move>& moves, int size, int depth) {
+    gains.clear();
+    if (depth > 16) {
+      for (const Move& move : moves) gains.push_back(size - move.largest);
+      return std::sort(gains.rbegin(), gains.rend());
+    }
+    gains.resize(std::min(depth, int(moves.size())));
+    for (const Move& move : moves)
+      if (int gain = size - move.largest; !gains.empty() && gain > gains.back())
+        for (int& kept : gains) std::tie(gain, kept) = std::pair{std::min(gain, kept), std::max(gain, kept)};
+  }
+
+ private:
+  const Table& table;
+  Words counts;
+  std::vector<int> sizes, members, gains;
+  Words open;
+};
+}  // namespace search

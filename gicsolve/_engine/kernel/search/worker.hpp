@@ -1,0 +1,213 @@
+// One thread's search: can this version space be finished within this budget?
+//
+// Every refutation comes with a core, a subset of the version space that is just as hard. Cost complexity is
+// monotone, so the core refutes each of its supersets. Checker rule: split, whose children are such subsets.
+#pragma once
+#include "oracle.hpp"
+#include "shared.hpp"
+#include "symmetry.hpp"
+
+namespace search {
+inline int knob(const char* name, int value) { const char* e = getenv(name); return e ? atoi(e) : value; }
+inline const int K1 = knob("K1", 32), K2 = knob("K2", 8), K3 = knob("K3", 4), K4 = knob("K4", 1), K5 = knob("K5", 1);
+
+class Worker {
+ public:
+  Work work_limit = UNLIMITED;  // Stopped is thrown once `work()` passes it
+  bool in_team = false;
+
+  explicit Worker(Shared& shared)
+      : shared(shared), table(shared.table), use(shared.techniques), recorder(shared.recorder.get()), words(table.words),
+        scanner(table), oracle(table, recorder), spare(words), candidates(table.query_words), seen(std::max(table.widest, table.class_count)) {}
+
+  Work work() const { return scanner.work + oracle.work; }
+
+  // A refutation writes its core.
+  Verdict search(const Word* space, Cost budget, Word* core, std::size_t depth = 0) {
+    const int size = size_of(space, words);
+    scanner.work += 10 + 2 * words;
+    if (table.by_size() ? size <= table.survivors : table.finished(space)) return {true, 0, -1, 0};
+    if (too_many(space, size, budget, core)) return refuted("count", core, budget);
+    const bool one_query = table.query_count < 2 || budget < table.costs[0] + table.costs[1];
+    Frame& frame = frame_at(depth);
+    if (use.last_query && one_query && table.survivors == 1) return last_query(frame, space, budget, core);
+
+    Verdict verdict;
+    if (use.cores && recall_core(frame, space, budget, verdict, core)) return verdict;
+    const Word hash = hash_of(space, words);
+    if (shared.memo.look_up(space, hash, budget, verdict, core)) return verdict;
+    count_node();
+    const Work before = work();
+    verdict = expand({space, size, hash, budget, core, depth}, frame);
+    if (!verdict.solved && use.cores) keep_core(frame, size, verdict, core);
+    shared.memo.store(space, hash, verdict, core, work() - before);
+    return verdict;
+  }
+
+  void flush_nodes() { shared.nodes += std::exchange(unreported_nodes, 0); }
+
+ private:
+  struct Question {
+    const Word* space;
+    int size;
+    Word hash;
+    Cost budget;
+    Word* core;
+    std::size_t depth;
+  };
+  // A technique runs at a depth for as long as the work that it has saved there covers the work that it has cost.
+  struct Account {
+    Work balance = 0;
+    void earn(Work amount) { balance = std::min(balance + amount, UNLIMITED / 2); }
+  };
+  struct Core {
+    Words set;
+    Verdict verdict;
+  };
+  struct Frame {
+    std::vector<Move> moves, queue;  // all that split the space, in query order; and those to search, best first
+    Words open, counted;             // query sets: not yet refuted; and refuted by counting alone
+    std::vector<std::pair<Cost, std::int64_t>> counted_moves;  // per cost: the most concepts that an answer may hold
+    Words child, child_core;
+    std::vector<std::pair<int, int>> answers;
+    std::vector<ProofId> children;
+    std::vector<Core> cores;  // most recently useful first
+    Account oracle_accounts[2];
+    Work refutation_work = 0;  // a running mean over the version spaces refuted here by search
+    Work symmetry_patience = 1;
+    std::size_t bytes = 0;
+  };
+
+  Shared& shared;
+  const Table& table;
+  const Techniques use;
+  Recorder* const recorder;
+  const int words;
+  Scanner scanner;
+  OracleBound oracle;
+  std::vector<std::unique_ptr<Frame>> frames;
+  std::vector<Move> other_oracle;
+  Words spare, candidates;
+  std::vector<std::pair<Word, int>> seen;  // per answer or class: the visit that saw it last, and a concept
+  Word visit = 0;
+  Work next_poll = 0;
+  std::int64_t unreported_nodes = 0;
+
+  Frame& frame_at(std::size_t depth) {
+    while (depth >= frames.size()) {
+      Frame& frame = *frames.emplace_back(std::make_unique<Frame>());
+      frame.open = frame.counted = Words(table.query_words), frame.child = frame.child_core = Words(words);
+    }
+    return *frames[depth];
+  }
+
+  bool may_go_on() {
+    if (work() < next_poll && work() <= work_limit) return true;
+    next_poll = work() + 100'000;
+    flush_nodes();
+    const bool full = (recorder && !recorder->has_room(oracle.fields.size())) || shared.scratch_room < 0;
+    if (full || shared.out_of_time()) shared.stop = true;
+    const bool go_on = !shared.stop && !shared.round_over && work() <= work_limit;
+    if (!go_on) next_poll = 0;
+    return go_on;
+  }
+
+  void count_node() {
+    if (shared.node_limit < UNLIMITED && shared.nodes + unreported_nodes >= shared.node_limit) shared.stop = true, next_poll = 0;
+    if (!may_go_on()) throw Stopped{};
+    unreported_nodes++;
+  }
+
+  Verdict refuted(const char* rule, const Word* core, Cost budget, const std::vector<ProofId>& children = {}, const std::string& fields = {}) {
+    return {false, budget + 1, -1, recorder ? recorder->add(rule, core, budget + 1, children, fields) : 0};
+  }
+
+  // Concepts that conflict pairwise need a leaf each. Checker rule: count.
+  bool too_many(const Word* space, int size, Cost budget, Word* core) {
+    const std::int64_t leaves = table.leaves(budget);
+    if (size <= leaves * table.survivors || (!use.counting && leaves > 1)) return false;
+    if (table.class_count && table.class_count <= leaves) return false;
+    clear(core, words);
+    if (table.by_size()) return add_lowest(core, space, leaves * table.survivors + 1, words), true;
+    std::int64_t found = 0;
+    if (table.class_count) {
+      visit++, scanner.work += size;
+      return find(space, words, [&](int h) {
+               if (std::exchange(seen[table.classes[h]].first, visit) != visit) add(core, h), found++;
+               return found > leaves;
+             }) >= 0;
+    }
+    copy(spare.data(), space, words);
+    for (int h = table.find_pair(space).first; h >= 0 && found <= leaves; h = first(spare.data(), words), found++) {
+      add(core, h), scanner.work += words;
+      for (int w = 0; w < words; w++) spare[w] &= table.rivals(h)[w];
+    }
+    return found > leaves;
+  }
+
+  // A conflicting pair that shares an answer of the query, or {-1, -1}.
+  std::pair<int, int> pair_left_by(const Word* space, int query) {
+    const int answers = table.queries[query].answers;
+    if (table.queries[query].wide && table.conflicts.empty()) {
+      const std::uint16_t* code = table.codes_of(query);
+      visit++;
+      const int h = find(space, words, [&](int h) {
+        auto& [when, g] = seen[code[h]];
+        if (std::exchange(when, visit) != visit) g = h;
+        return table.conflict(g, h);
+      });
+      return {h < 0 ? -1 : seen[code[h]].second, h};
+    }
+    std::pair<int, int> best{-1, -1};
+    for (int a = 0; a < answers; a++) {
+      table.cut(space, query, a, spare.data());
+      const auto found = table.find_pair(spare.data());
+      if (found.first >= 0 && (best.first < 0 || found.second < best.second)) best = found;
+    }
+    scanner.work += 2 * answers * words;
+    return best;
+  }
+
+  // Only one query fits the budget. Each pair that a candidate leaves together rules out all that do the same.
+  Verdict last_query(Frame& frame, const Word* space, Cost budget, Word* core) {
+    Word* open = frame.open.data();
+    fill(open, table.affordable(budget), table.query_words);
+    clear(core, words);
+    for (int query; (query = first(open, table.query_words)) >= 0;) {
+      auto [g, h] = pair_left_by(core, query);
+      if (g < 0) std::tie(g, h) = pair_left_by(space, query);
+      if (g < 0) return {true, table.costs[query], query, 0};
+      add(core, g), add(core, h);
+      scanner.drop_holders(g, h, open);
+    }
+    return refuted("split", core, budget);
+  }
+
+  bool recall_core(Frame& frame, const Word* space, Cost budget, Verdict& verdict, Word* core) {
+    const auto found = std::find_if(frame.cores.begin(), frame.cores.end(), [&](const Core& kept) {
+      return kept.verdict.bound > budget && within(kept.set.data(), space, words);
+    });
+    scanner.work += 3 * (found - frame.cores.begin());
+    if (found == frame.cores.end()) return false;
+    verdict = found->verdict, copy(core, found->set.data(), words);
+    std::rotate(frame.cores.begin(), found, found + 1);
+    return true;
+  }
+
+  void keep_core(Frame& frame, int size, const Verdict& verdict, const Word* core) {
+    if (size_of(core, words) * 8 > size * 7) return;
+    if (int(frame.cores.size()) < K1) frame.cores.emplace_back();
+    frame.cores.back().set.assign(core, core + words), frame.cores.back().verdict = verdict;
+    std::rotate(frame.cores.begin(), frame.cores.end() - 1, frame.cores.end());
+  }
+
+  Verdict expand(const Question& question, Frame& frame);
+  bool list_moves(const Question& question, Frame& frame);
+  Verdict try_move(const Question& question, Frame& frame, const Move& move);
+  bool oracle_refutes(const Question& question, Frame& frame, const Move* lost);
+  void close_holders(const Question& question, Frame& frame, Cost child_bound);
+  void add_counted_to_core(const Question& question, Frame& frame);
+};
+}  // namespace search
+
+#include "expand.hpp"

@@ -1,0 +1,114 @@
+"""Every engine for cost complexity against the brute force."""
+
+import math
+from fractions import Fraction
+
+import brute
+import pytest
+from helpers import goal_of, instance_of
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gicsolve import Limits
+from gicsolve._engine import cost_kernel
+from gicsolve._engine.cost import run_engine
+from gicsolve._engine.cost_greedy import greedy_in_python
+from gicsolve._engine.cost_outcome import Request
+from gicsolve._model.limits import Budget
+from gicsolve._model.problem import Problem
+from gicsolve._model.strategy import replay
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*slow engine")
+needs_kernel = pytest.mark.skipif(cost_kernel.kernel is None, reason="no kernel was compiled")
+LARGER = {"most_concepts": 18, "most_points": 8, "most_extra": 3}
+switches = st.sets(st.sampled_from(cost_kernel.TECHNIQUES)).map(sorted).map(tuple)
+
+
+def run(case, engine="search", limits=None, **request):
+    problem = Problem(instance_of(case), goal_of(case))
+    return run_engine(problem, Budget(limits or Limits(threads=1)), engine, Request(**request))[0]
+
+
+@given(brute.cases())
+def test_reference_engine(case):
+    assert run(case, "reference").value == brute.cost_complexity(case)
+
+
+@settings(max_examples=200)
+@given(brute.cases(**LARGER))
+def test_twin(without_kernel, case):
+    result = run(case)
+    assert (result.engine, result.value) == ("python", brute.cost_complexity(case))
+
+
+@needs_kernel
+@pytest.mark.kernel
+@settings(max_examples=500)
+@given(brute.cases(**LARGER) | brute.symmetric_cases(), switches, st.integers(1, 3))
+def test_kernel_with_any_techniques_off(case, without, threads):
+    result = run(case, limits=Limits(threads=threads), without=without)
+    assert (result.engine, result.value) == ("search", brute.cost_complexity(case))
+
+
+@needs_kernel
+@pytest.mark.kernel
+@settings(max_examples=60)
+@given(brute.wide_cases(), switches)
+def test_kernel_on_many_words_and_many_answers(case, without):
+    assert run(case, without=without).value == brute.cost_complexity(case)
+
+
+@needs_kernel
+@pytest.mark.kernel
+@settings(max_examples=150)
+@given(brute.cases(**LARGER) | brute.wide_cases())
+def test_kernel_and_python_run_the_same_ratio_learner(case):
+    problem = Problem(instance_of(case), goal_of(case))
+    ours, theirs = cost_kernel.greedy_in_kernel(problem, Budget()), greedy_in_python(problem, Budget())
+    assert bool(ours.unsplittable) == bool(theirs.unsplittable)
+    assert ours.unsplittable or replay(problem, ours.plan) == replay(problem, theirs.plan)
+
+
+@pytest.mark.kernel
+@given(brute.cases(), st.sampled_from(["search", "reference", "python"]), st.integers(0, 100))
+def test_a_forced_first_query(case, engine, pick):
+    if not case.queries:
+        return
+    first = pick % len(case.queries)
+    cost, answers = case.queries[first]
+    with pytest.MonkeyPatch.context() as patch:
+        if engine == "python":
+            patch.setattr(cost_kernel, "kernel", None)
+        result = run(case, engine, first=first)
+    assert result.value == cost + max(brute.cost_complexity(case, answer) for answer in answers)
+    assert result.value == math.inf or result.strategy.nodes[0].query == instance_of(case).query_names[first]
+
+
+@pytest.mark.kernel
+@settings(max_examples=40)
+@given(brute.cases(**LARGER), st.sampled_from(["search", "reference", "python"]))
+def test_bounds_are_honest_wherever_the_search_stops(case, engine):
+    value = brute.cost_complexity(case)
+    with pytest.MonkeyPatch.context() as patch:
+        if engine == "python":
+            patch.setattr(cost_kernel, "kernel", None)
+        for nodes in range(12):
+            result = run(case, engine, Limits(node_limit=nodes, threads=1))
+            assert result.lower_bound <= value <= result.upper_bound
+            assert (result.status == "optimal") == (result.lower_bound == result.upper_bound)
+            assert value == math.inf or result.strategy.worst_cost == result.upper_bound
+
+
+@needs_kernel
+@given(brute.cases(**LARGER))
+def test_polishing_keeps_the_worst_case_and_never_raises_the_average(case):
+    plain, polished = run(case, polish=False), run(case)
+    assert polished.value == plain.value
+    assert plain.strategy is None or polished.strategy.average_cost <= plain.strategy.average_cost
+
+
+@settings(max_examples=30)
+@given(brute.cases(most_points=4))
+def test_costs_past_a_machine_word(case):
+    case.point_costs = [Fraction(2**64 + x, 3) for x in range(len(case.point_costs))]
+    assert run(case).value == brute.cost_complexity(case)
