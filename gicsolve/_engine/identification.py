@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 from fractions import Fraction
 from math import log2
 from typing import Any
@@ -14,12 +13,13 @@ from .._model.limits import Budget, Stopped
 from .._model.problem import Problem
 from .._model.result import Result, infinite_result, make_result
 from .._model.strategy import replay
+from .climb import climb
+from .cost import cost_complexity, ratio_learner
 from .oracles import Hardest, OracleSearch, answer_mask
 
 ENGINES = ("search", "cpsat")
 FEW_ORACLES_LOG2 = 12  # up to here no strategy is consulted, so that GIC ≤ CC compares independent numbers
-ROUNDS_BEFORE_HELP = 2000
-CONCEPTS_TRIED = 300
+ROUNDS_BEFORE_HELP = 2048  # and again whenever the rounds have doubled
 
 
 def check_engine(engine: str) -> None:
@@ -44,7 +44,7 @@ def identification_cost(
     try:
         for count, _ in enumerate(() if unsplittable else search.rounds(search.choices)):
             budget.report("gic", search.cost * unit, upper_bound)
-            if count == ROUNDS_BEFORE_HELP:
+            if count >= ROUNDS_BEFORE_HELP and count.bit_count() == 1:
                 upper_bound = min(upper_bound, _seek_help(search))
             if search.cost * unit == upper_bound or search.infinite:
                 break
@@ -66,8 +66,6 @@ def identification_cost(
 
 def greedy_bound(problem: Problem, budget: Budget) -> tuple[Exact, int]:
     """An upper bound, and an unsplittable set or 0. Against any oracle, a strategy's questions are a certificate."""
-    from .cost import ratio_learner
-
     greedy = ratio_learner(problem, budget.share(budget.seconds_left / 2, quiet=True))
     return INFINITY if greedy.plan is None else replay(problem, greedy.plan).worst_cost, greedy.unsplittable
 
@@ -81,19 +79,14 @@ def plain_bound(problem: Problem) -> Exact:
 
 
 def _seek_help(search: OracleSearch) -> Exact:
-    """For a loop that drags on: tries the oracles of some concepts, and returns the cost of a better strategy."""
-    from .cost import cost_complexity
-
-    problem, budget = search.problem, search.budget
-    current = list(search.oracle)
-    for concept in range(0, problem.size, problem.size // CONCEPTS_TRIED + 1):
-        search.adopt((query, answers[0]) for query, answers in enumerate(search.choices_of(concept)))
-        if search.certify() is None:
-            return INFINITY
+    """For a loop that drags on: looks for a harder oracle, and returns the cost of the best strategy found."""
+    budget, current = search.budget, list(search.oracle)
+    seconds = budget.seconds
+    climb(search, seconds / 3)
+    if search.infinite:
+        return INFINITY
     search.adopt(enumerate(current))
-    with suppress(Stopped):
-        return cost_complexity(problem, budget.share(budget.seconds, quiet=True), polish=False).upper_bound
-    return INFINITY
+    return cost_complexity(search.problem, budget.share(seconds / 6, quiet=True), polish=False).upper_bound
 
 
 def name_oracle(problem: Problem, oracle: Sequence[int]) -> dict[str, str]:

@@ -117,6 +117,12 @@ class OracleSearch:
         self.cover.narrow(bracket)
         return bracket.chosen
 
+    def find(self, order: list[int], width: int) -> list[int] | None:
+        """A certificate of the current oracle within `cost`, among ever more of the queries in this order."""
+        while (chosen := self.cover.within(self.cost, order[:width])) is None and width < len(order):
+            width += width // 4 if width < 64 else width
+        return chosen
+
     def rounds(self, choices: Choices) -> Iterator[None]:
         """Meets all the oracles that pick from `choices`, or one without a certificate. Yields between rounds."""
         self.certificates = []
@@ -130,7 +136,10 @@ class OracleSearch:
             yield
             self._note(chosen)
             proposer = proposer or self._make_proposer()(choices, self.budget)
-            proposer.forbid(certificate)
+            variants = list(self._variants(chosen, choices))
+            self.certificates += variants
+            for each in (certificate, *variants):
+                proposer.forbid(each)
             if (proposal := proposer.propose()) is None:
                 return
             self.adopt(proposal.items())
@@ -141,6 +150,17 @@ class OracleSearch:
         for _ in self.rounds(choices):
             pass
         return bool(self.certificates)
+
+    def _variants(self, chosen: list[int], choices: Choices) -> Iterator[Certificate]:
+        """The certificates that differ from the current one in the answer to one query of many answers."""
+        for query in chosen:
+            if len(choices[query]) > 2:
+                self.budget.step()
+                rest = self.cover.left_by(other for other in chosen if other != query)
+                answers = self.problem.queries[query].answers
+                for answer in choices[query]:
+                    if answer != self.oracle[query] and self.problem.is_finished(rest & answer_mask(answers, answer)):
+                        yield tuple((each, answer if each == query else self.oracle[each]) for each in chosen)
 
     def _make_proposer(self) -> Callable[[Choices, Budget], Proposer]:
         if self.engine != "cpsat":
@@ -158,6 +178,4 @@ class OracleSearch:
     def _focused(self) -> list[int] | None:
         """Looks among the most used queries first: certificates on few queries exhaust the oracles sooner."""
         width = max(FEW_QUERIES, 2 * self._longest) if self.focus and self._longest else len(self._order)
-        while (chosen := self.cover.within(self.cost, self._order[:width])) is None and width < len(self._order):
-            width += width // 4 if width < 64 else width
-        return chosen
+        return self.find(self._order, width)
