@@ -20,6 +20,7 @@ from .simplex import Floats, maximise_least_row
 
 Counts: TypeAlias = NDArray[np.int64]
 WEIGHT_SCALE = 2**20
+GREEDY_KINDS, GREEDY_EDGES = 400, 40
 
 
 class EdgeKinds:
@@ -49,6 +50,24 @@ class EdgeKinds:
             return False
         self.best, self.level = counts, level
         return True
+
+    def offer_greedy(self, oracle: NDArray[Any], budget: Budget) -> None:
+        """Offers sets that spread evenly, over the points, the edges that this oracle's answers remove."""
+        removed = self.shared != oracle[:, None]
+        kinds = removed.sum(axis=0).argsort(kind="stable")[:GREEDY_KINDS]
+        marks = removed[:, kinds].astype(np.float64)
+        counts, loads = np.zeros_like(self.counts), np.zeros(len(oracle))
+        for _ in range(min(GREEDY_EDGES, 2 * len(oracle), len(kinds))):
+            budget.step()
+            prices, exempt = 3.0**loads, self.exempt
+            for point in (-loads).argsort().tolist():
+                if not loads[point] or (exempt := exempt - self.weights[point]) < 0:
+                    break
+                prices[point] = 0
+            kind = np.where(counts[kinds] < self.counts[kinds], prices @ marks, np.inf).argmin()
+            loads += marks[:, kind]
+            counts[kinds[kind]] += 1
+            self.offer(counts.copy())
 
 
 @dataclass(frozen=True)

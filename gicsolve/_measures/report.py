@@ -50,7 +50,7 @@ class Sandwich:
 
 @dataclass(frozen=True, kw_only=True)
 class Report:
-    """`status` is "optimal" if both CC and GIC are proved. `not_applicable` gives the reason for each absent measure."""
+    """`status` is "optimal" if both CC and GIC are proved. `not_applicable` says why a measure is absent."""
 
     instance: str
     status: Status

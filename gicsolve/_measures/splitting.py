@@ -20,6 +20,7 @@ from .metric import scaled_masses
 from .risk import risks
 
 MAX_EDGE_CELLS = 20_000_000  # pairs of concepts × the labels of all the points
+GREEDY_STARTS, FEW_KINDS = 48, 60
 
 
 def splitting_index(request: Request) -> Measured:
@@ -53,6 +54,8 @@ def splitting_index(request: Request) -> Measured:
     # Every edge is parted by a mass of r, of which less than τ is exempt (So, Lemma 15). Used only at a limit.
     lower_bound = (radius - tau) / (1 - tau) if radius > tau else Fraction(0)
     with suppress(Stopped):
+        for concept in range(0, len(table), len(table) // GREEDY_STARTS + 1) if len(groups) > FEW_KINDS else ():
+            edges.offer_greedy(table[concept], request.budget)
         if request.engine == "cpsat":
             from .._engine.cpsat_models import lower_level_by_cpsat
 

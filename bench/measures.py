@@ -1,0 +1,96 @@
+"""Times GIC and the measures on one thread, with CP-SAT beside the default engine where there is a choice.
+
+Run `python bench/measures.py`. It prints a Markdown table, and exits 1 if the engines disagree or a target is missed.
+"""
+
+import argparse
+import sys
+import time
+
+import gicsolve
+from gicsolve._engine import cover
+from gicsolve._measures.names import MEASURES
+
+TARGET_SECONDS = 10
+
+
+def table(concepts, points, density=0.5):
+    return f"random:concepts={concepts},points={points},density={density},seed=1"
+
+
+# A quantity, an instance, its options, and whether the default engine must settle it in TARGET_SECONDS.
+CASES = [
+    ("gic", "intervals:n=16,k=4", {}, False),
+    ("gic", table(60, 40, 0.15), {}, False),
+    ("gic", table(128, 32), {}, False),
+    ("gic", table(512, 40), {}, True),
+    ("gic", "sorting:n=7", {}, False),
+    ("gic", "mastermind:pegs=4,colours=6", {}, False),
+    ("gic", "thresholds:n=40", {"pool_size": 20}, False),
+    ("gic", table(30, 16), {"pool_size": 8}, False),
+    ("star", table(64, 32), {}, True),
+    ("star", table(128, 40), {}, False),
+    ("vc", table(1000, 40), {}, True),
+    ("littlestone", table(1000, 40), {}, False),
+    ("teaching", table(512, 40), {}, False),
+    ("recursive-teaching", table(200, 32), {}, False),
+    ("fixed-set", table(64, 32), {}, False),
+    ("disagreement", table(2000, 100), {}, False),
+    ("splitting", "intervals:n=10", {"radius": "1/5", "tau": "0"}, True),
+    ("splitting", table(30, 16), {"radius": "1/4", "tau": "1/8"}, True),
+    ("splitting", table(60, 20), {"radius": "1/4", "tau": "1/8"}, False),
+    ("covering", table(100, 12), {}, False),
+    ("packing", table(100, 12), {}, False),
+    ("budgeted", "intervals:n=20", {"delta": "1/10"}, False),
+]
+
+
+def run(name, instance, options, engine, seconds):
+    limits = gicsolve.Limits(time_limit=seconds, threads=1)
+    started = time.perf_counter()
+    if name == "gic":
+        result = gicsolve.gic(instance, engine=engine, limits=limits, **options)
+    else:
+        result = gicsolve.measure(name, instance, engine=engine, limits=limits, **options)
+    return result, time.perf_counter() - started
+
+
+def show_time(result, seconds):
+    return f"{seconds:.2g} s" if result.value is not None else f"open: {result.lower_bound} to {result.upper_bound}"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--time-limit", type=float, default=30, help="seconds for each run (default: 30)")
+    parser.add_argument("--targets", action="store_true", help="run only the cases that have a target")
+    arguments = parser.parse_args()
+    if cover.kernel is None:
+        sys.exit("the compiled kernel is not built")
+    for engine in ("search", "cpsat"):  # so that no case pays for an import
+        gicsolve.gic("intervals:n=6,k=3", engine=engine)
+
+    faults = []
+    print("| Quantity | Instance | Value | Default | `cpsat` | Ratio |\n|---|---|---|---|---|---|")
+    for name, source, options, has_target in CASES:
+        if arguments.targets and not has_target:
+            continue
+        instance = gicsolve.load(source)
+        ours, seconds = run(name, instance, options, "search", arguments.time_limit)
+        if has_target and (ours.value is None or seconds > TARGET_SECONDS):
+            faults.append(f"{name} of {source} missed its target of {TARGET_SECONDS} s")
+        peer = ratio = ""
+        if name == "gic" or MEASURES[name].cpsat:
+            theirs, their_seconds = run(name, instance, options, "cpsat", arguments.time_limit)
+            peer = show_time(theirs, their_seconds)
+            if ours.value is not None:
+                ratio = f"{'over ' * (theirs.value is None)}{float(f'{their_seconds / seconds:.2g}'):g}"
+            if max(ours.lower_bound, theirs.lower_bound) > min(ours.upper_bound, theirs.upper_bound):
+                faults.append(f"the engines disagree on {name} of {source}")
+        label = ", ".join([name, *(f"{key.replace('_', ' ')} {value}" for key, value in options.items())])
+        value = "" if ours.value is None else ours.value
+        print(f"| {label} | `{source}` | {value} | {show_time(ours, seconds)} | {peer} | {ratio} |", flush=True)
+    sys.exit("\n".join(faults) or 0)
+
+
+if __name__ == "__main__":
+    main()
