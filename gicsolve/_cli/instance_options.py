@@ -9,7 +9,7 @@ import click
 
 import gicsolve
 
-from .._formats.reading import CHOICES, Reading, flag
+from .._formats.reading import CHOICES, Finder, Reading, flag
 from .._model.errors import InputError
 from .options import Command
 from .output import note
@@ -79,6 +79,15 @@ def instance_argument(command: Command) -> Command:
         return command(instance=instance, **rest)
 
     return wrapper
+
+
+first_option = click.option("--first", metavar="TEST", help="Ask this test before any other.")
+
+
+def first_query(instance: gicsolve.Instance, first: str | None) -> str | None:
+    """The query that --first names, in any letter case."""
+    names = instance.query_names
+    return None if first is None else names[Finder(names, "test", instance.name).one(first, "--first")]
 
 
 def _known(items: tuple[str, ...]) -> dict[str, str]:

@@ -18,6 +18,7 @@ SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": 
 SAMPLE_ROWS = 200
 _HINT = re.compile(r'\s*"?sep=(.)"?[ ,;]*\n', re.IGNORECASE)
 _RULE = re.compile(r"(?m)^[ |:]*-{3}[ |:-]*$")
+_OPEN_LIST = re.compile(r"(?m)^\[[^\]\n]++\n")
 _BITS = re.compile(r"(?:(\S[^:=,;\t|]{0,200}?)[ \t]*[:= \t][ \t]*)?([01?*]+)")
 
 
@@ -53,8 +54,8 @@ def _rows(text: str, separator: str, place: str) -> Iterator[tuple[int, list[str
     line = 1
     try:
         for row in reader:
-            if "".join(row).strip():
-                yield line, _join_lists(row, separator) if brackets else row
+            if (joined := "\n".join(row)).strip():
+                yield line, _join_lists(row, separator) if brackets and _OPEN_LIST.search(joined) else row
             line = reader.line_num + 1
     except csv.Error as error:
         cause = 'a quoted cell is not closed properly; write a quote inside it as ""'

@@ -49,13 +49,13 @@ def read_xlsx(data: bytes, place: str, options: Reading) -> Grid:
     check_size(len(rows), width, place)
     for row in rows.values():
         row += [""] * (width - len(row))
-    filled = 0
+    filled, last = 0, max(rows, default=0)
     across = {top for _, top, _, bottom in merges if top == bottom}
     first = next((number for number in rows if number not in across), 0)
     for left, top, right, bottom in merges:
         if top not in rows or left > width or (top == bottom and (top < first or sum(map(bool, rows[top])) == 1)):
             continue  # a title, a heading or the name of a group of columns stays one cell
-        for number in (number for number in range(top, min(bottom, max(rows)) + 1) if number in rows):
+        for number in (number for number in range(top, min(bottom, last) + 1) if number in rows):
             rows[number][left - 1 : right] = [rows[top][left - 1]] * (min(right, width) - left + 1)
         filled += 1
     skipped = line_filter(options.get("skip_lines"))

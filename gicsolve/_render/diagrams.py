@@ -78,7 +78,7 @@ def latex(outline: Outline) -> str:
             if twig.node not in outline.steps:
                 label = rf"\textbf{{{label}}}"
             if twig.answers:
-                label = rf"\textit{{{_latex(fit(twig.answers, WIDTH // 2, ' or '))}}} $\to$ {label}"
+                label = rf"\textit{{{_latex(fit(twig.answers, WIDTH, ' or '))}}} $\to$ {label}"
             lines.append(f"{'  ' * depth}[{{{label}}}")
         lines[-1] += "]" * (depth + 1)
         lines.append(r"\end{forest}")
@@ -96,7 +96,7 @@ def graph(outline: Outline) -> Any:
         if index in outline.steps:
             digraph.add_node(index, step=outline.steps[index], query=node.query, cost=node.cost)
         else:
-            digraph.add_node(index, concepts=node.concepts, classes=getattr(node, "classes", ()))
+            digraph.add_node(index, concepts=node.concepts, classes=node.classes)
     for index in outline.steps:
         for answer, child in outline.nodes[index].answers.items():
             earlier = digraph.get_edge_data(index, child, {"answers": ()})["answers"]

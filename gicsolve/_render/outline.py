@@ -12,6 +12,7 @@ from .._model.exact import INFINITY, Exact, show_exact
 from .._model.strategy import Strategy
 from .terminal import plain
 
+LONGEST_NAME = 160  # cutting a name any shorter could make two of them look alike
 NAMES_OF_A_CLASS = 60  # characters of the names that follow a leaf's class
 
 
@@ -31,10 +32,11 @@ def fit(names: Sequence[str], width: int | None, joint: str = ", ") -> str:
     """As many names as fit in about `width` characters, and how many more there are."""
     if width is None:
         return joint.join(names)
+    longest = max(width, LONGEST_NAME)
     shown, used = 1, len(names[0])
     while shown < len(names) and (used := used + len(joint) + len(names[shown])) <= width:
         shown += 1
-    text = joint.join(name if len(name) <= width else name[: width - 1] + "…" for name in names[:shown])
+    text = joint.join(name if len(name) <= longest else name[: longest - 1] + "…" for name in names[:shown])
     return text + (f" and {len(names) - shown:,} more" if shown < len(names) else "")
 
 
@@ -96,7 +98,7 @@ class Outline:
     def outcome(self, index: int, width: int | None = None) -> str:
         """What a leaf concludes: its concepts; or their class, and then some of them."""
         candidates = self.candidates(index)
-        if classes := [plain(name) for name in getattr(self.nodes[index], "classes", ())]:
+        if classes := [plain(name) for name in self.nodes[index].classes]:
             room = NAMES_OF_A_CLASS if width is None else width // 2
             if len(classes) > 1 and width is None:
                 return f"{' or '.join(classes)} ({', '.join(candidates)})"

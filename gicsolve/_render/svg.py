@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import unicodedata
+from collections.abc import Sequence
 
 from .outline import Outline, Twig, fit
 
@@ -29,10 +30,14 @@ def _pixels(text: str) -> int:
 
 
 def svg(outline: Outline) -> str:
-    """Each box is a group whose `data-node` is its node, and `data-from` the question above it."""
+    return draw(outline, outline.trees(DEPTH))
+
+
+def draw(outline: Outline, roots: Sequence[Twig]) -> str:
+    """A box is a group with its `data-node`, the question above as `data-from`, and `data-link` if it only refers."""
     parts: list[str] = []
     right, bottom = 0, MARGIN
-    for root in outline.trees(DEPTH):
+    for root in roots:
         twigs = list(root.walk())
         y: dict[int, float] = {}
         for twig in twigs:
@@ -45,9 +50,10 @@ def svg(outline: Outline) -> str:
         for twig in twigs:
             left, origin, edge = places.pop(id(twig))
             box, end = _box(outline, twig, left, y[id(twig)])
-            parts.append(f'<g data-node="{twig.node}"{origin}>{edge}{box}</g>')
+            link = ' data-link=""' if twig.refers else ""
+            parts.append(f'<g data-node="{twig.node}"{origin}{link}>{edge}{box}</g>')
             right = max(right, end)
-            answers = [fit(child.answers, WIDTH // 2, " or ") for child in twig.children]
+            answers = [fit(child.answers, WIDTH, " or ") for child in twig.children]
             start = end + FORK + 2 * PADDING + max(map(_pixels, answers), default=0)
             for child, answer in zip(twig.children, answers, strict=True):
                 line = f'<path d="M{end} {y[id(twig)]}h{FORK}V{y[id(child)]}H{start}" fill="none" stroke="#9aa4b0"/>'

@@ -11,7 +11,7 @@ import gicsolve
 
 from ..._model.exact import INFINITY
 from ..._render.terminal import plain
-from ..instance_options import instance_argument
+from ..instance_options import first_option, first_query, instance_argument
 from ..options import goal_options, run_options
 from ..output import PROVED, print_json
 
@@ -26,7 +26,7 @@ _SYNONYMS = ({"y", "yes", "1", "true"}, {"n", "no", "0", "false"})
 
 @click.command("play")
 @goal_options
-@click.option("--first", metavar="TEST", help="Ask this test before any other.")
+@first_option
 @run_options
 @instance_argument
 def command(
@@ -37,13 +37,9 @@ def command(
     Type an answer or its start, ? if you don't know, undo, or quit. --time-limit holds for each question, and is
     5 seconds by default.
     """
-    from ..._formats.reading import Finder
-
-    if first is not None:
-        first = instance.query_names[Finder(instance.query_names, "test", instance.name).one(first, "--first")]
     if limits.time_limit is None:
         limits = replace(limits, time_limit=SECONDS_A_QUESTION)
-    session = gicsolve.play(instance, goal=goal, limits=limits, first=first)
+    session = gicsolve.play(instance, goal=goal, limits=limits, first=first_query(instance, first))
     say = partial(click.echo, err=as_json)
     say("Type an answer, ? if you don't know, undo, or quit.")
     while True:
@@ -100,7 +96,7 @@ def _question(session: Session) -> list[str]:
 
     outlook = f"at most {show_cost(session.remaining_cost)} more to pay"
     if session.remaining_cost == INFINITY:
-        outlook = "some may stay together"
+        outlook = "some may stay together" if session.optimal else "no bound on the cost yet"
     if not session.optimal:
         outlook += "; the best question found in the time, not proved optimal"
     return [

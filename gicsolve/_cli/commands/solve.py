@@ -11,7 +11,7 @@ import gicsolve
 
 from ..._model.errors import InputError, UnsupportedError
 from ..._render.suffixes import FORMATS, format_of
-from ..instance_options import instance_argument
+from ..instance_options import first_option, first_query, instance_argument
 from ..options import engine_option, goal_options, run_options, running
 from ..output import EXIT_STATUS, note, print_json
 
@@ -21,7 +21,7 @@ _ASCII = str.maketrans({"├": "|", "└": "`", "│": "|", "─": "-", "→": "
 
 @click.command("solve")
 @goal_options
-@click.option("--first", metavar="TEST", help="Ask this test before any other.")
+@first_option
 @click.option("--pool-size", type=int, metavar="M", help="CC(m): the maximum over pools of at most M points.")
 @click.option("--format", "form", type=click.Choice(list(FORMATS)), help="The form of the strategy.")
 @click.option("--output", "-o", metavar="FILE", help="Write the strategy here; the ending implies the format.")
@@ -45,7 +45,6 @@ def command(
 
     With --format and no --output, standard output holds the strategy alone.
     """
-    from ..._formats.reading import Finder
     from ..._render.summary import summary_lines
 
     if form and as_json and output is None:
@@ -53,8 +52,7 @@ def command(
     if output is not None:
         form = form or format_of(output)
         _check_output(output, instance.name, proof)
-    if first is not None:
-        first = instance.query_names[Finder(instance.query_names, "test", instance.name).one(first, "--first")]
+    first = first_query(instance, first)
     with running(limits) as limits:
         result = gicsolve.solve(
             instance, goal=goal, engine=engine, limits=limits, first=first, pool_size=pool_size, proof=proof
