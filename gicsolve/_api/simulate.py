@@ -77,7 +77,7 @@ def simulate(
                 if learner != "all":
                     raise
                 skipped[name] = str(error).removeprefix(f"{instance.name}: ")
-    bounds = LabelBounds(world, budget)
+    bounds = LabelBounds(world, budget, len(epsilons))
     runs = tuple(summarise(*run, bounds, trials=trials, seed=seed, noise=noise) for run in done)
     if learner != "all" and not several:
         return runs[0]

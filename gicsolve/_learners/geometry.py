@@ -8,7 +8,7 @@ from .._measures.catalogue import run_measure
 from .._measures.measured import Request
 from .._measures.names import MEASURES
 from .._model.errors import InputError, unknown_name
-from .._model.exact import INFINITY, Number, read_exact
+from .._model.exact import INFINITY, Exact, Number, read_exact
 from .._model.goal import Goal
 from .._model.instance import Instance, concept_index
 from .._model.limits import Budget
@@ -18,10 +18,10 @@ from .._model.result import Result, make_result
 SIDE_SECONDS = 1.0
 
 
-def side_budget(budget: Budget) -> Budget:
-    """A second; or, under a time limit, a third of what is left if that is more."""
-    seconds = 0 if budget.seconds_left == INFINITY else budget.seconds_left / 3
-    return budget.share(max(seconds, SIDE_SECONDS), quiet=True)
+def side_budget(budget: Budget, sharers: int = 1) -> Budget:
+    """A second; or a twentieth of the time left if that is more. `sharers` divide it."""
+    seconds = 0 if budget.seconds_left == INFINITY else budget.seconds_left / 20
+    return budget.share(max(seconds, SIDE_SECONDS) / sharers, quiet=True)
 
 
 def measured(
@@ -35,7 +35,7 @@ def measured(
     centre: str | None = None,
     delta: Number | None = None,
 ) -> Result:
-    """A measure's result. With no time left, or on an instance too large for it, the bounds are 0 and infinity."""
+    """A measure's result. With no time left, or on an instance too large for it, it has bounds that take no work."""
     if name not in MEASURES:
         raise unknown_name("measure", name, MEASURES)
     length, mass = read_exact(radius, "radius"), read_exact(tau, "tau")
@@ -50,4 +50,10 @@ def measured(
     except InputError as error:
         if "too large" not in str(error):
             raise
-    return make_result(name, Fraction(0), INFINITY, len(instance.concepts), budget)
+    size = len(instance.concepts)
+    known: dict[str, tuple[Exact, Exact]] = {
+        "vc": (Fraction(0), Fraction(size.bit_length() - 1)),
+        "disagreement": (Fraction(0), 1 / length if length else INFINITY),
+        "splitting": ((length - mass) / (1 - mass) if mass < length < 1 else Fraction(0), Fraction(1)),  # So, Lemma 15
+    }
+    return make_result(name, *known.get(name, (Fraction(0), INFINITY)), size, budget)

@@ -14,6 +14,7 @@ from .._model.errors import InputError, UnsupportedError
 from .._model.instance import Instance, concept_index
 from .._model.limits import Budget, Status
 from .._model.queries import Membership
+from .._model.result import Result
 from .geometry import measured
 from .records import Bound, Record
 from .worlds import HALF
@@ -55,7 +56,9 @@ def shattered_worlds(instance: Instance, epsilon: Fraction, nu: Fraction, budget
     found = measured("vc", instance, budget)
     points = found.witness["points"] if found.witness else ()
     if (noisy := len(points) - 1) < 1:
-        raise UnsupportedError(f"{instance.name}: this needs 2 shattered points, and {len(points)} were found")
+        raise UnsupportedError(
+            f"{instance.name}: this needs 2 shattered points, and {len(points)} were found{_why(found)}"
+        )
     alpha = 2 * (nu + epsilon)
     base = _on_points(instance, points, [alpha / noisy] * noisy + [1 - alpha])
     worlds = [
@@ -80,7 +83,7 @@ def star_worlds(instance: Instance, epsilon: Fraction, budget: Budget) -> HardWo
     table = positive_table(instance)
     found = measured("star", instance, budget)
     if not found.witness or not found.witness["points"]:
-        raise UnsupportedError(f"{instance.name}: this needs a star of at least one point, and none was found")
+        raise UnsupportedError(f"{instance.name}: this needs a star of one point, and none was found{_why(found)}")
     points = found.witness["points"][: -(-1 // epsilon) - 1]
     base = _on_points(instance, points, [Fraction(1, len(points))] * len(points))
     columns = [instance.points.index(point) for point in points]
@@ -94,6 +97,10 @@ def star_worlds(instance: Instance, epsilon: Fraction, budget: Budget) -> HardWo
     return HardWorlds(
         status=found.status, kind="star", points=points, epsilon=epsilon, nu=0 * HALF, bound=bound, worlds=tuple(worlds)
     )
+
+
+def _why(found: Result) -> str:
+    return "" if found.status == "optimal" else " before the run was stopped"
 
 
 def _opposite_pairs(length: int) -> Iterator[tuple[int, ...]]:

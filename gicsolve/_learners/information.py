@@ -41,6 +41,7 @@ def tsybakov_error(mean_kl: Value, others: int) -> Real:
     return real(root / (1 + root) * (1 - 2 * alpha - sqrt(2 * alpha / ln(others))))
 
 
+@lru_cache(maxsize=4096)
 def least_labels(kl_per_label: Value, others: int, delta: Fraction) -> int:
     """The least m at which Le Cam's bound (one other world) or Tsybakov's allows an error of δ or less."""
     if others == 1:

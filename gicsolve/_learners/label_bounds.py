@@ -21,16 +21,21 @@ from .worlds import World
 class LabelBounds:
     """A measure that a limit leaves open enters at the end that keeps the bound true, and the expression says so."""
 
-    def __init__(self, world: World, budget: Budget):
+    def __init__(self, world: World, budget: Budget, radii: int):
         self.world = world
         self.budget = budget
+        self.radii = radii  # the values of ε, among which a measure's time is divided
         self._known: dict[tuple[Any, ...], Result] = {}
 
-    def _measure(self, symbol: str, name: str, *, upper: bool, **options: Any) -> tuple[float, str]:
+    def _result(self, name: str, **options: Any) -> Result:
         key = (name, *options.items())
         if key not in self._known:
-            self._known[key] = measured(name, self.world.instance, side_budget(self.budget), **options)
-        result = self._known[key]
+            share = side_budget(self.budget, self.radii if options else 1)
+            self._known[key] = measured(name, self.world.instance, share, **options)
+        return self._known[key]
+
+    def _measure(self, symbol: str, name: str, *, upper: bool, **options: Any) -> tuple[float, str]:
+        result = self._result(name, **options)
         value = result.upper_bound if upper else result.lower_bound
         return float(value), f"{symbol} {'=' if result.value is not None else '≤' if upper else '≥'} {value}"
 
@@ -39,7 +44,11 @@ class LabelBounds:
         return self._measure(f"θ({radius})", "disagreement", upper=True, radius=radius, centre=centre)
 
     def _rho(self, radius: Fraction, tau: Fraction) -> tuple[float, str]:
-        return self._measure(f"ρ({radius}, {tau})", "splitting", upper=False, radius=radius, tau=tau)
+        result = self._result("splitting", radius=radius, tau=tau)
+        rho = result.lower_bound
+        if result.value is None and not tau and (star := self._result("star").upper_bound):
+            rho = max(rho, 1 / star)  # 1/ρ ≤ GIC ≤ s, on the points of positive mass
+        return float(rho), f"ρ({radius}, {tau}) {'=' if rho == result.upper_bound else '≥'} {rho}"
 
     def upper(self, learner: str, task: Task) -> Bound:
         world, epsilon = self.world, task.epsilon

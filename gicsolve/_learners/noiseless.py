@@ -15,7 +15,7 @@ from .._engine.cover import Cover, make_cover, target_of
 from .._model.errors import InternalError, UnsupportedError
 from .._model.exact import INFINITY
 from .._model.goal import Goal
-from .._model.instance import Instance, query_index
+from .._model.instance import Instance, group_equal, label_table, query_index
 from .._model.limits import Budget
 from .._model.problem import Problem
 from .._model.queries import Membership
@@ -110,12 +110,15 @@ def splitting_problem(problem: Problem) -> Problem:
         else rule
         for rule in instance.rules
     )
-    radius = goal.radius or min(mass for mass in instance.masses if mass)
-    narrowed = Problem(replace(instance, rules=rules), Goal(radius=radius))
-    if goal.allow_ambiguous:
-        narrowed.conflicts = [narrowed.rivals(h) & problem.rivals(h) for h in range(problem.size)]
-    if any(narrowed.rivals(h) != problem.rivals(h) for h in range(problem.size)):
-        raise UnsupportedError(
-            f"{instance.name}: some concepts are at distance 0; give the splitting learner a --radius"
-        )
+    label_table(instance)
+    narrowed = Problem(replace(instance, rules=rules), Goal("concept"))
+    if goal.kind == "concept":
+        support = [column for column, mass in zip(instance.labels, instance.masses, strict=True) if mass]
+        if any(not problem.are_finished(group) for group in group_equal(support)):
+            raise UnsupportedError(
+                f"{instance.name}: some concepts are at distance 0; give the splitting learner a --radius"
+            )
+    if problem.conflicts is None:
+        narrowed.classes = list(range(problem.size))  # every pair conflicts, and the potential counts the pairs
+    narrowed.conflicts = problem.conflicts
     return narrowed

@@ -97,6 +97,8 @@ def run_trials(learner: str, task: Task, trials: int, seed: int) -> Tallies:
     batch = max(1, min(WORK_PER_BATCH // (concepts * points), CELLS_PER_BATCH // max(concepts, points)))
     generator = np.random.default_rng(seed)
     with suppress(Stopped):
+        if task.budget.expired:
+            raise Stopped
         runner = (SOUND | UNSOUND)[learner](task)
         tallies.parameters = runner.parameters
         while size := min(batch, trials - tallies.trials):

@@ -7,18 +7,19 @@ in two worlds is Σ N(x)·KL(x) (Lemma 28). A passive learner has N(x) = m·mass
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import permutations
+from itertools import combinations
 
 import numpy as np
 
 from .._model.bits import pack
 from .._model.errors import InputError, UnsupportedError
 from .._model.limits import Budget, Status, Stopped
+from .estimators import Array
 from .information import coin_divergence, least_labels
 from .reals import Value, real
 from .records import Record, run_status
@@ -58,51 +59,68 @@ class WorldBound(Record):
 
 def label_divergence(world: World, base: World, sampling: str) -> Value:
     """The most that one label can add to KL(world ‖ base)."""
-    masses: Counter[tuple[Fraction, Fraction]] = Counter()
+    masses: dict[tuple[Fraction, Fraction], Fraction] = defaultdict(Fraction)
     for eta, base_eta, mass in zip(world.noise, base.noise, world.masses, strict=True):
-        masses[eta, base_eta] += mass  # type: ignore[assignment]
+        masses[eta, base_eta] += mass
     if sampling == "active":
         return max(coin_divergence(*coins) for coins in masses)
     return sum((coin_divergence(*coins) * mass for coins, mass in masses.items()), real(0))
 
 
+def _rough_divergences(worlds: Sequence[World], base: World) -> dict[str, Array]:
+    """`label_divergence` of every world, in floats. They only pick the worlds to test, and any pick is sound."""
+    eta = np.array([world.eta for world in worlds])
+    with np.errstate(divide="ignore", invalid="ignore"):
+        terms = sum(np.where(p > 0, p * np.log(p / q), 0) for p, q in ((eta, base.eta), (1 - eta, 1 - base.eta)))
+    terms = np.clip(terms, 1e-300, 1e300)
+    return {"active": terms.max(axis=1), "passive": np.maximum(terms @ base.mass, 1e-300)}
+
+
+def _apart(good: Sequence[int], base: int, order: Iterable[int]) -> tuple[int, ...]:
+    """The base, then each world in turn that shares no good concept with those taken."""
+    group, taken = [base], good[base]
+    for other in order:
+        if not good[other] & taken:
+            group.append(other)
+            taken |= good[other]
+    return tuple(group)
+
+
 def bound_from_worlds(worlds: Sequence[World], epsilon: Fraction, delta: Fraction, budget: Budget) -> WorldBound:
     _check_alike(worlds)
     good = [pack(np.array(world.good(epsilon))) for world in worlds]
-    groups = [(a, b) for a, b in permutations(range(len(worlds)), 2) if not good[a] & good[b]]
-    if not groups:
+    if all(a & b for a, b in combinations(good, 2)):
         raise UnsupportedError(
             f"for every two of these worlds some concept has excess risk at most {epsilon} in both, so a learner need "
             "not tell them apart; lower --epsilon"
         )
-    families: list[tuple[int, ...]] = []
-    for base in range(len(worlds)):
-        family, taken = [base], good[base]
-        for other, mask in enumerate(good):
-            if not mask & taken:
-                family, taken = [*family, other], taken | mask
-        families += [tuple(family)] if len(family) > 2 else []
-
-    best: dict[tuple[str, str], Reduction] = {}
+    picks: dict[tuple[str, str], tuple[int, tuple[int, ...]]] = {}
+    reductions = []
     complete = False
     with suppress(Stopped):
-        for group in (*groups, *families):
-            for sampling in ("active", "passive"):
+        for base, world in enumerate(worlds):
+            for sampling, rough in _rough_divergences(worlds, world).items():
                 budget.step()
-                terms = (label_divergence(worlds[other], worlds[group[0]], sampling) for other in group[1:])
-                mean = sum(terms, real(0)) / (len(group) - 1)
-                method, labels = "Le Cam" if len(group) == 2 else "Tsybakov", least_labels(mean, len(group) - 1, delta)
-                if (method, sampling) not in best or labels > best[method, sampling].labels:
-                    best[method, sampling] = Reduction(method, sampling, labels, group, float(mean))
+                nearest = _apart(good, base, np.argsort(rough, kind="stable").tolist())
+                # The nearest world alone, the nearest 2, 4, 8 and so on, and all of them.
+                for others in sorted({min(2**power, len(nearest) - 1) for power in range(10)} - {0}):
+                    labels = least_labels(Fraction(rough[list(nearest[1 : others + 1])].mean()), others, delta)
+                    key = "Le Cam" if others == 1 else "Tsybakov", sampling
+                    if key not in picks or labels > picks[key][0]:
+                        picks[key] = labels, nearest[: others + 1]
         complete = True
+    for (method, sampling), (_, group) in sorted(picks.items()):
+        terms = (label_divergence(worlds[other], worlds[group[0]], sampling) for other in group[1:])
+        mean = sum(terms, real(0)) / (len(group) - 1)
+        reductions.append(Reduction(method, sampling, least_labels(mean, len(group) - 1, delta), group, float(mean)))
     return WorldBound(
         status=run_status(budget, complete=complete),
-        active=max((found.labels for found in best.values() if found.sampling == "active"), default=0),
-        passive=max((found.labels for found in best.values()), default=0),
+        active=max((found.labels for found in reductions if found.sampling == "active"), default=0),
+        passive=max((found.labels for found in reductions), default=0),
         epsilon=epsilon,
         delta=delta,
         worlds=tuple(world.instance.name for world in worlds),
-        reductions=tuple(best.values()),
+        reductions=tuple(reductions),
         seconds=budget.seconds,
     )
 

@@ -34,6 +34,8 @@ def _labels(run: Simulation) -> str:
 
 def _notes(runs: Sequence[Simulation]) -> list[str]:
     notes = ["The bounds hold only up to a constant, set to 1 here, so they are no test of the labels used."]
+    if any(sign in run.theory.expression for run in runs for sign in "≤≥"):
+        notes.append("A measure was left open and enters at its safe end; a long --time-limit gives it more time.")
     if loose := dict.fromkeys(run.learner for run in runs if not run.guaranteed):
         notes.append(f"No guarantee covers this run of {', '.join(loose)}: it is unsound, or its samples were changed.")
     if any(run.status != "optimal" for run in runs):

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 SIGNS = {"<=": "≤", ">=": "≥"}
 NAME_WIDTH = 32
+UNDECIDED_SHOWN = 20
 CHAIN = (  # a line of the plot: its label, the claim whose right side it is, and its marker
     ("GIC", "gic-below-cc", "|"),
     ("CC", "gic-below-cc", "o"),
@@ -79,13 +80,15 @@ def _remarks(result: Verification) -> dict[str, list[str]]:
         elif check.status == "holds" and check.note:
             shared.setdefault((check.instance, check.note), []).append(claim.name)
     remarks["Not computed apart"] = [f"{name}: {note} ({', '.join(names)})" for (name, note), names in shared.items()]
+    if (more := len(remarks["Undecided"]) - UNDECIDED_SHOWN) > 1:
+        remarks["Undecided"][UNDECIDED_SHOWN:] = [f"and {more:,} more; --json lists them all"]
     return {heading: lines for heading, lines in remarks.items() if lines}
 
 
 def _total(result: Verification) -> str:
     counts = Counter(check.status for check in result.checks)
     return (
-        f"{len(result.claims)} claims: {counts['holds']} checks hold, {counts['violated']} violated, "
+        f"Checks: {counts['holds']} hold, {counts['violated']} violated, "
         f"{counts['erratum']} errata, {counts['undecided']} undecided, {counts['not_applicable']} not applicable."
     )
 

@@ -29,7 +29,7 @@ SOURCES = (
     "random:concepts=12,points=6,density=0.3,seed=1",
     "random:concepts=16,points=7,density=0.5,seed=2",
     "sorting:n=4",
-    "group-testing:n=4,d=2",
+    "group-testing:n=3,d=1",
     "coins:n=4",
     "mastermind:pegs=2,colours=3",
     "braille",

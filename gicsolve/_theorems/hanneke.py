@@ -267,7 +267,7 @@ CLAIMS = [
         lambda f: example_price(f) + 1,
         source="Hanneke, §2.3",
         statement="intervals: GIC = k + 1 for 3 ≤ k ≤ N − 1",
-        conditions={**PRICED, "k ≤ N − 1": lambda f: example_price(f) < _size(f)},
+        conditions={**PRICED, "k ≤ N − 1": lambda f: example_price(f) <= _size(f) - 1},
         instead="intervals-gic",
         counterexample=lambda: load("intervals:n=8,k=7"),
     ),

@@ -1,0 +1,66 @@
+"""Active against passive learning under noise, and the time that 1,000 trials take. Run: python bench/noise.py"""
+
+from __future__ import annotations
+
+import time
+from fractions import Fraction
+
+import gicsolve
+from gicsolve._api.lower import hard_worlds
+from gicsolve._learners.estimators import Task
+from gicsolve._learners.simulation import SOUND, run_trials
+from gicsolve._learners.worlds import World, with_noise
+from gicsolve._model.limits import Budget
+
+TRIALS = 1000
+SEED = 1
+DELTA = Fraction(1, 20)
+STEP = Fraction(9, 10)
+
+
+def noisy(source: str, **noise: str) -> World:
+    return World(with_noise(gicsolve.load(source), **noise)[0])
+
+
+def fewest_labels(learner: str, world: World, epsilon: Fraction) -> float:
+    """The mean labels once every sample is cut, a tenth at a time, for as long as the failure rate stays within δ."""
+    scale, labels = Fraction(1), float("nan")
+    while scale > 1e-8:
+        tallies = run_trials(learner, Task(world, epsilon, DELTA, Budget(), scale), TRIALS, SEED)
+        if tallies.failures > DELTA * TRIALS:
+            break
+        scale, labels = (scale * STEP).limit_denominator(10**12), tallies.labels / TRIALS
+    return labels
+
+
+def compare(title: str, world: World, epsilon: Fraction) -> None:
+    print(f"\n{title}; ε = {epsilon}, δ = {DELTA}\n")
+    print("| Learner | Mean labels | Failures | Mean labels, tuned |\n|---|--:|--:|--:|")
+    for learner in SOUND:
+        tallies = run_trials(learner, Task(world, epsilon, DELTA, Budget()), TRIALS, SEED)
+        tuned = fewest_labels(learner, world, epsilon)
+        print(f"| `{learner}` | {tallies.labels / TRIALS:,.0f} | {tallies.failures} | {tuned:,.0f} |")
+
+
+def timing() -> None:
+    epsilon = Fraction(1, 1000)
+    print(f"\n{TRIALS:,} trials on 200 concepts, flip rate 2/5, ε = {epsilon}: seconds, and mean labels\n")
+    print("| Class | " + " | ".join(f"`{learner}`" for learner in SOUND) + " |\n|---|" + "--:|" * len(SOUND))
+    for source in ("thresholds:n=199", "random:concepts=200,points=100,density=0.5,seed=1"):
+        world, cells = noisy(source, flip="2/5"), []
+        for learner in SOUND:
+            started = time.perf_counter()
+            tallies = run_trials(learner, Task(world, epsilon, DELTA, Budget()), TRIALS, SEED)
+            cells.append(f"{time.perf_counter() - started:.2f} s, {tallies.labels / TRIALS:,.0f}")
+        print(f"| `{source}` | " + " | ".join(cells) + " |")
+
+
+def main() -> None:
+    compare("thresholds:n=511, flip rate 1/10", noisy("thresholds:n=511", flip="1/10"), Fraction(1, 1000))
+    hard = hard_worlds("shattered", "cube:n=5", epsilon="1/100", nu="49/100")
+    compare("The second shattered world of cube:n=5, ν = 49/100", World(hard.worlds[1]), hard.epsilon)
+    timing()
+
+
+if __name__ == "__main__":
+    main()
