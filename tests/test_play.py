@@ -77,7 +77,7 @@ def test_misuse():
 
 @pytest.mark.parametrize("nodes", [0, 3])
 def test_a_limit_still_gives_questions_and_honest_promises(nodes):
-    instance = load("random:concepts=40,points=20,density=0.2,seed=1")
+    instance = load("random:concepts=120,points=50,density=0.15,seed=1")
     session = play(instance, limits=Limits(node_limit=nodes, threads=1))
     promised = session.remaining_cost
     assert not session.optimal

@@ -117,6 +117,18 @@ def test_deep_and_shared_strategies_stay_small():
             assert len(text) < 8000 + 700 * len(strategy.nodes)
 
 
+def test_a_large_tree_is_cut_into_few_parts_that_hold_each_step_once():
+    strategy = solve("cube:n=10").strategy
+    latex = render(strategy, "latex")
+    assert sorted(map(int, re.findall(r"\{\[\}(\d+)\{\]\} x", latex))) == list(range(1, 1024))
+    assert latex.count("[") == latex.count("]")
+    page = Page(render(strategy, "html"))
+    data = json.loads(next(part for part in page.text if part.startswith('{"root"')))
+    assert 1 < len(data["later"]) < 20
+    for index, node in enumerate(data["nodes"]):
+        assert not node.get("part") or f'data-node="{index}"' in data["later"][node["part"] - 1]
+
+
 class Page(HTMLParser):
     def __init__(self, text):
         super().__init__()
@@ -148,7 +160,8 @@ def test_names_stay_text(nasty):
 def test_the_page_is_self_contained_and_keeps_names_as_text(nasty):
     text = render(nasty, "html", title=NASTY[2])
     page = Page(text)
-    assert (page.tags.count("script"), page.tags.count("b"), page.text.count(NASTY[2])) == (2, 0, 3)
+    assert (page.tags.count("script"), page.tags.count("b")) == (2, 0)
+    assert page.text.count(NASTY[2]) >= 3  # the title, the heading and the leaf
     data = json.loads(next(part for part in page.text if part.startswith('{"root"')))
     assert set(NASTY) <= {node["text"] for node in data["nodes"]}
     assert not re.search(r"\b(src|href)=|url\(|@import", text)

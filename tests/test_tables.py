@@ -102,6 +102,9 @@ def test_a_row_that_is_no_candidate_is_pointed_out(text, message, options):
         (CLEAN, {"transpose": "yes"}, "expected bool"),
         (CLEAN.replace("Dog,brown", "Dog,?"), {"class_column": "colour"}, "line 4: its class"),
         ("legs,name\n2,hen\n4,cow\n4,pig\n0,eel\n", {}, "--name name"),
+        (",a,b\n0,1,0\n1,0,1\n2,1,1\n3,0,0\n", {}, "--name x1"),
+        ("Birds, spring, 2024\nbird,a,b\nx,y,n\ny,n,y\nz,y,y\n", {}, "second header.*--skip-lines 1"),
+        ("A long title here\nname a b\nx 1 0\ny 0 1\n", {}, "if it is a title, leave it out with --skip-lines 1"),
         (b"\xd0\xcf\x11\xe0....", {}, "old .xls"),
     ],
 )
@@ -115,9 +118,10 @@ def test_refusals_name_the_cause(text, options, message):
     [
         (["a", "[a, b]", "b|c", "{c}", "['a','c']"], {}, ["a", "a|b", "b|c", "c", "a|c"]),
         (["a", "a/b", "c/d"], {}, ["a", "a|b", "c/d"]),
+        (["c/d", "b/c", "a/b", "a"], {}, ["c|d", "c|b", "b|a", "a"]),
         (["a", "c/d", "c or a"], {"lists": "t"}, ["a", "c|d", "a|c"]),
         (["1", "2", "1/2", "1/2/2024", "2/Jan/24"], {}, ["1", "2", "1/2", "1/2/2024", "2/Jan/24"]),
-        (["0", "1", "0/1"], {}, ["0", "1", "0|1"]),
+        (["0", "1", "0/1", "1/2"], {}, ["0", "1", "0|1", "1|2"]),
         (["N", "A", "N/A", "na"], {"na": "inapplicable"}, ["N", "A", "N/A", "N/A"]),
         (["N", "A", "N/A"], {"na": "unknown"}, ["N", "A", "N|A"]),
         (["a", "b", "NA"], {"unknown": "NA"}, ["a", "b", "a|b"]),
@@ -176,6 +180,11 @@ def test_blanks_are_decided_once_after_dropping_columns():
 
 def test_unquoted_lists_hold_together():
     assert cells(read("name,c,d\na,[x, y],1\nb,z,0\n"), "c") == ["x|y", "z"]
+
+
+def test_quotes_in_tab_separated_text():
+    assert read('name\ta\n"Big" one\t1\n5" nail\t0\n').concepts == ('"Big" one', '5" nail')
+    assert read('name\ta\n"""Big"" one" \t1\n5" nail\t0\n').concepts == ('"Big" one', '5" nail')
 
 
 def test_names_and_notes():

@@ -19,6 +19,8 @@ SAMPLE_ROWS = 200
 _HINT = re.compile(r'\s*"?sep=(.)"?[ ,;]*\n', re.IGNORECASE)
 _RULE = re.compile(r"(?m)^[ |:]*-{3}[ |:-]*$")
 _OPEN_LIST = re.compile(r"(?m)^\[[^\]\n]++\n")
+_QUOTED_CELL = re.compile(r'(?<![^\t\n]) *"(?:[^"]|"")*+"(?![^\t\n])')
+_BARE_QUOTE = re.compile(r'(?<![^\t\n]) *"')
 _BITS = re.compile(r"(?:(\S[^:=,;\t|]{0,200}?)[ \t]*[:= \t][ \t]*)?([01?*]+)")
 
 
@@ -47,10 +49,13 @@ def _rows(text: str, separator: str, place: str) -> Iterator[tuple[int, list[str
     elif separator == "|" and _RULE.search(text):  # a Markdown table
         lines = _RULE.sub("", text).split("\n")
         text = "\n".join(line.strip().removeprefix("|").removesuffix("|") for line in lines)
-    if '"' in text and separator not in " \t":  # spaces after a closing quote
+    if '"' in text and separator != " ":  # spaces after a closing quote
         text = re.sub(rf'(?<=[^"{re.escape(separator)} \n]") +(?={re.escape(separator)}|\n|\Z)', "", text)
     brackets = separator in ", " and "[" in text
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=separator != "\t")
+    # Much tab-separated text knows no quoting, which shows in a cell that starts with a quote and does not end in one.
+    raw = separator == "\t" and '"' in text and _BARE_QUOTE.search(_QUOTED_CELL.sub("", text))
+    quote = None if raw else '"'
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True, quotechar=quote)
     line = 1
     try:
         for row in reader:

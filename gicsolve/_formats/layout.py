@@ -19,7 +19,7 @@ from .grid import Cell, Grid, text_of
 from .numerals import is_number
 from .reading import Reading, fold, tidy
 from .text import line_filter
-from .wording import counted, quoted
+from .wording import NO_WORDS, YES_WORDS, counted, quoted
 
 MOST_TITLES = 50
 _TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|totale|totaal|average|mean|count):?")
@@ -85,7 +85,7 @@ def find_table(grid: Grid, options: Reading) -> tuple[Grid, list[Column]]:
     if guessing and "header" not in options:
         _check_header(grid, top, columns)
     if doubting and not options.get("transpose"):
-        _check_rows(body, grid.rows[0] if header else None, columns, blanks_settled="blank" in options)
+        _check_rows(grid, body, columns, blanks_settled="blank" in options)
     return body, columns
 
 
@@ -142,6 +142,11 @@ def _square(grid: Grid, header: bool, *, pad: bool) -> Grid:
         problem = f"{grid.at(index)} has {counted(len(row), 'cell')}, and {grid.unit} {grid.lines[0]} has {width}"
         if grid.header is not None and (len(row) > width or not pad):
             raise InputError(problem)
+        if len(rows) > 2 and len(widths) == 1 and (_filled(row[width:]) or (len(row) < needed and not pad)):
+            raise InputError(
+                f"{grid.at(0)} has {counted(width, 'cell')}, and those below it have {len(row)}; "
+                f"if it is a title, leave it out with --skip-lines {grid.lines[0]}"
+            )
         if _filled(row[width:]):
             raise InputError(f"{problem}; put quotes round a cell that holds the separator, or use --skip-lines")
         if len(row) < needed and not pad:
@@ -186,14 +191,16 @@ def _check_header(grid: Grid, top: Sequence[str], columns: Sequence[Column]) -> 
         )
 
 
-def _check_rows(body: Grid, top: Sequence[Cell] | None, columns: Sequence[Column], *, blanks_settled: bool) -> None:
+def _check_rows(grid: Grid, body: Grid, columns: Sequence[Column], *, blanks_settled: bool) -> None:
     """Refuses to take a second header, a row of units, a heading or a total for a candidate."""
+    top = grid.rows[0] if len(grid.rows) > len(body.rows) else None
 
     def refuse(row: int, what: str) -> InputError:
         start = quoted(next((text for column in columns if (text := text_of(column.cell(row)))), ""))
+        above = f"leave out the {body.unit} above with --skip-lines {grid.lines[0]}, " if top and row == 0 else ""
         return InputError(
             f"{body.at(row)}, which starts with {start}, looks like {what}; "
-            f"leave it out with --skip-lines {body.lines[row]}, or keep it with --skip-lines 0"
+            f"leave it out with --skip-lines {body.lines[row]}, {above}or keep it with --skip-lines 0"
         )
 
     if top is not None and top in body.rows:
@@ -204,7 +211,9 @@ def _check_rows(body: Grid, top: Sequence[Cell] | None, columns: Sequence[Column
         return
     if any(_TOTAL.fullmatch(fold(text_of(c.cell(last)))) and c.counts[c.codes[last]] == 1 for c in used[:2]):
         raise refuse(last, "a total")
-    second = "units or a second header" + (" (if it is the real one, skip the one above)" if top else "")
+    second = "units or a second header" if top else "a header"
+    if top and fold(text_of(used[0].cell(0))) == "name":
+        raise refuse(0, second)
     for row, what in ((0, second), (last, "a total or a footnote")):
         if _stands_out(used, row):
             raise refuse(row, what)
@@ -230,6 +239,8 @@ def _stands_out(columns: Sequence[Column], row: int) -> bool:
             return False
         others = [text_of(value) for value in column.values[:100] if value not in (cell, "", "?")]
         words_over_numbers = bool(others) and all(map(is_number, others)) and not re.search(r"\d", text_of(cell))
-        evidence += words_over_numbers or 0 < 3 * len(others) < len(column.codes)
+        stray = fold(text_of(cell)) not in YES_WORDS | NO_WORDS
+        two_way = bool(others) and all(fold(other) in YES_WORDS | NO_WORDS for other in others)
+        evidence += stray and (words_over_numbers or two_way or 0 < 3 * len(others) < len(column.codes))
     unnamed = columns[0].cell(row) == "" and columns[0].counts[columns[0].codes[row]] == 1
     return evidence >= (1 if unnamed else max(2, len(columns) // 2))

@@ -16,10 +16,9 @@ from .grid import Cell, Grid
 from .layout import Column
 from .numerals import is_number, read_number
 from .reading import Reading, fold, listed, tidy
-from .wording import argument, quoted
+from .wording import NO_WORDS, YES_WORDS, argument, quoted
 
-YES_WORDS = {"yes", "y", "true", "t", "1", "+", "present", "x", "✓", "✔", "ja", "oui", "si", "sí"}
-NO_WORDS = {"no", "n", "false", "f", "0", "-", "–", "absent", "none", "✗", "✘", "nein", "non", "nee"}
+MOST_LINKS = 20  # how far a chain such as a/b, b/c, c/d is followed
 _SYNONYMS = {"yes": "yes", "y": "yes", "true": "yes", "1": "yes", "no": "no", "n": "no", "false": "no", "0": "no"}
 _OPPOSITES = {"1": "0", "Y": "N", "y": "n", "Yes": "No", "YES": "NO", "TRUE": "FALSE", "True": "False", "true": "false"}
 _NOT_AVAILABLE = re.compile(r"#?n/a|na|n\.a\.?|<na>|nan|null|#(div/0!|value!|ref!|name\?|num!|null!)")
@@ -94,8 +93,8 @@ def read_states(column: Column, body: Grid, options: Reading, *, literal: bool =
     """`literal` takes each cell as it is written. `lists` splits a cell at every slash, comma, semicolon and "or"."""
     unknown = unknown_words(options)
     style = options.get("decimal") or "point"
-    alone = {state_key(value, style) for value in column.values if isinstance(value, str)}
-    synonyms = not literal and {str(key) for key in alone} - unknown - {""} <= _SYNONYMS.keys()
+    splitter = _Splitter(column, style, lists)
+    synonyms = not literal and {str(key) for key in splitter.alone} - unknown - {""} <= _SYNONYMS.keys()
     exact = literal or not any(isinstance(value, str) and value for value in column.values)  # declared by the source
     words = unknown - {"?"} if exact else unknown
     states = States(column)
@@ -109,8 +108,8 @@ def read_states(column: Column, body: Grid, options: Reading, *, literal: bool =
             return cell or ()
         if literal or fold(cell) in unknown or is_not_available(cell):
             return [cell]
-        parts = _split(cell, alone, style, lists)
-        if len(parts) == 1 and _may_be_a_list(cell, alone, numbers_settled="decimal" in options):
+        parts = splitter.split(cell)
+        if len(parts) == 1 and splitter.may_be_a_list(cell) and not ("decimal" in options and is_number(cell)):
             name = argument([column.name])
             raise InputError(
                 f"{place(value)}: {quoted(cell)} may be one state or a list of states; "
@@ -144,30 +143,39 @@ def read_states(column: Column, body: Grid, options: Reading, *, literal: bool =
     return states
 
 
-def _may_be_a_list(text: str, alone: set[str | Fraction], *, numbers_settled: bool) -> bool:
-    """Whether a cell such as "red, brown" or "red or brown" has a part that is a state of its column."""
-    parts = _LOOSE_LIST.split(text)
-    if len(parts) == 1 or not all(parts) or (numbers_settled and is_number(text)):
-        return False
-    found = [part for part in parts if state_key(part) in alone]
-    return len(found) == len(parts) or not all(map(is_number, found))
+class _Splitter:
+    """Finds the states that a cell lists, in the light of the rest of its column."""
 
+    def __init__(self, column: Column, style: str, lists: bool):
+        self.style, self.lists = style, lists
+        texts = [value for value in column.values if isinstance(value, str)]
+        self.alone = {state_key(text, style) for text in texts}
+        slashed = [text for text in texts if "/" in text and not is_not_available(text)]
+        # No date or fraction is written 0/1 or 2/1, so beside those 1/2 is a list too.
+        self.fractions = not any(re.fullmatch(r"0(/\d)+|\d/[01]", text) for text in slashed)
+        for _ in range(MOST_LINKS):  # once red/green is a list, green is a state, and so green/blue is a list
+            known = len(self.alone)
+            self.alone |= {state_key(part, style) for text in slashed for part in self.split(text)}
+            if len(self.alone) == known:
+                break
 
-def _split(text: str, alone: set[str | Fraction], style: str, lists: bool) -> list[str]:
-    """The states that a cell lists."""
-    if len(text) > 1 and text[0] + text[-1] in ("[]", "{}") and not re.search(r"[\[\]{}]", text[1:-1]):
-        parts = [tidy(part) for part in re.split("[,;|]", text[1:-1])]
-        return [part[1:-1] if len(part) > 2 and part[0] == part[-1] in "'\"" else part for part in parts]
-    if lists:
-        parts = [tidy(part) for part in re.split("(?i)[/|,;]| or ", text)]
-    elif "|" in text:
-        parts = [tidy(part) for part in text.split("|")]
-    elif "/" in text:
-        parts = [tidy(part) for part in text.split("/")]
-        # No date or fraction is written 0/1 or 2/1.
-        numeric = _SLASHED_NUMBERS.fullmatch(text) and "0" not in parts and parts[1:] != ["1"]
-        if numeric or not any(part and state_key(part, style) in alone for part in parts):
+    def split(self, text: str) -> list[str]:
+        if len(text) > 1 and text[0] + text[-1] in ("[]", "{}") and not re.search(r"[\[\]{}]", text[1:-1]):
+            parts = [tidy(part) for part in re.split("[,;|]", text[1:-1])]
+            return [part[1:-1] if len(part) > 2 and part[0] == part[-1] in "'\"" else part for part in parts]
+        marks = "(?i)[/|,;]| or " if self.lists else r"\|" if "|" in text else "/"
+        parts = [tidy(part) for part in re.split(marks, text)]
+        if marks == "/" and (
+            (self.fractions and _SLASHED_NUMBERS.fullmatch(text))
+            or not any(state_key(part, self.style) in self.alone for part in parts)
+        ):
             return [text]
-    else:
-        return [text]
-    return parts if all(parts) or (lists and any(parts)) else [text]
+        return parts if all(parts) or (self.lists and any(parts)) else [text]
+
+    def may_be_a_list(self, text: str) -> bool:
+        """Whether a cell such as "red, brown" or "red or brown" has a part that is a state of its column."""
+        parts = _LOOSE_LIST.split(text)
+        if len(parts) == 1 or not all(parts):
+            return False
+        found = [part for part in parts if state_key(part) in self.alone]
+        return len(found) == len(parts) or not all(map(is_number, found))

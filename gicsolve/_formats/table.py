@@ -17,8 +17,8 @@ from .layout import Column, find_table
 from .measurements import measurement_sign, threshold_questions
 from .numerals import is_number, read_fraction
 from .reading import Finder, Reading, flag, fold
-from .states import NO_WORDS, States, read_states, state_key, unknown_words
-from .wording import argument, counted, quoted, some
+from .states import States, read_states, state_key, unknown_words
+from .wording import NO_WORDS, argument, counted, quoted, some
 
 ROWS_TO_DOUBT = 8  # with fewer rows, a test that gives each its own state is no surprise
 _LISTS = re.compile(r"\?|\[.*,.*\]")
@@ -200,8 +200,10 @@ def _remarks_on_cells(columns: Sequence[States]) -> list[str]:
         remarks.append(f"{quoted(respelled[0][0])} taken as {quoted(respelled[0][1])}{more}")
     if fractions := [s.column.name for s in columns if any(read_fraction(name) is not None for name in s.names)]:
         remarks.append(f"the fractions in {some(fractions)} taken as states (see --lists)")
-    vague = ("unknown", "variable", "varies", "missing", "any", "??")
-    if word := next((name for states in columns for name in states.names if name.casefold() in vague), None):
+    vague = ("unknown", "variable", "varies", "missing", "any")
+    if word := next(
+        (name for states in columns for name in states.names if name.casefold() in vague or name.endswith("?")), None
+    ):
         remarks.append(f"{quoted(word)} taken as a state (see --unknown)")
     return remarks
 
@@ -213,6 +215,8 @@ def _doubt_tests(body: Grid, columns: Sequence[States], options: Reading, *, nam
     wordy = [column.name for column in telling if not _numeric(column)]
     if rows < ROWS_TO_DOUBT:
         wordy = [name for name in wordy if "name" in re.split(r"[\W_]+", fold(name))]
+    if options.get("header", body.header) is not False and [s.column.name for s in columns[:2]] != ["x1", "x2"]:
+        wordy += [column.name for column in telling if column.name == "x1"]  # row numbers under a blank header
     if wordy and not named and "name_column" not in options:
         name = argument(wordy[:1])
         raise InputError(

@@ -1,7 +1,10 @@
-"""Pieces of the messages and notes about a table."""
+"""Words that tables use, and pieces of the messages and notes about them."""
 
 import shlex
 from collections.abc import Sequence
+
+YES_WORDS = {"yes", "y", "true", "t", "1", "+", "present", "x", "✓", "✔", "ja", "oui", "si", "sí"}
+NO_WORDS = {"no", "n", "false", "f", "0", "-", "–", "absent", "none", "✗", "✘", "nein", "non", "nee"}
 
 
 def counted(count: int, noun: str) -> str:

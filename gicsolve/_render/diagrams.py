@@ -72,8 +72,8 @@ def latex(outline: Outline) -> str:
         lines.append(r"\begin{forest} strategy")
         depth = -1
         for twig in root.walk():
-            lines[-1] += "]" * (depth - twig.depth + 1)
-            depth = twig.depth
+            lines[-1] += "]" * (depth - (twig.depth - root.depth) + 1)
+            depth = twig.depth - root.depth
             label = _latex(outline.label(twig, WIDTH))
             if twig.node not in outline.steps:
                 label = rf"\textbf{{{label}}}"

@@ -46,7 +46,7 @@ class Twig:
 
     node: int
     answers: Sequence[str] = ()
-    depth: int = 0
+    depth: int = 0  # one more than its parent's
     refers: bool = False
     children: list[Twig] = field(default_factory=list)
 
@@ -118,19 +118,33 @@ class Outline:
         roots = [Twig(self.strategy.root)]
         placed = {self.strategy.root}
         for root in roots:
-            count = 1
             queue = deque([root])
             while queue:
                 twig = queue.popleft()
-                branches = self.branches(twig.node)
-                if twig is not root and (twig.depth >= most_depth or count + len(branches) > most_twigs):
+                if twig.depth >= most_depth:
                     twig.refers = True
                     roots.append(Twig(twig.node))
                     continue
-                count += len(branches)
-                for node, answers in branches.items():
+                for node, answers in self.branches(twig.node).items():
                     twig.children.append(child := Twig(node, answers, twig.depth + 1, node in placed))
                     if node in self.steps and not child.refers:
                         placed.add(node)
                         queue.append(child)
+        roots += [part for root in roots for part in _prune(root, most_twigs)]
         return sorted(roots, key=lambda root: root.node)
+
+
+def _prune(root: Twig, most_twigs: float) -> list[Twig]:
+    """Cuts off the largest boughs, from the leaves up, until every tree is small enough. Returns them as trees."""
+    sizes: dict[int, int] = {}
+    parts = []
+    for twig in reversed(list(root.walk())):
+        size = 1 + sum(sizes[id(child)] for child in twig.children)
+        for child in sorted(twig.children, key=lambda child: -sizes[id(child)]):
+            if size <= most_twigs or not child.children:
+                break
+            parts.append(Twig(child.node, depth=child.depth, children=child.children))
+            child.refers, child.children = True, []
+            size -= sizes[id(child)] - 1
+        sizes[id(twig)] = size
+    return parts
