@@ -80,6 +80,11 @@ def test_known_answers_keep_every_equivalence_query(tmp_path):
     assert load(tmp_path / "again.json") == narrowed
 
 
+def test_known_answers_may_be_any_word_for_yes_or_no():
+    assert read("name,hat\na,Y\nb,\n", known={"hat": "no"}).concepts == ("b",)
+    assert read(CLEAN, known={"flies": True}).concepts == ("Robin", "Bee")
+
+
 def test_a_test_left_out_keeps_its_candidates_apart():
     assert read(CLEAN, ignore="Colour").merged_names[1] == ("Café cat", "Dog")
     assert solve(read(CLEAN, without="colour"), goal=Goal()).inseparable == (("Café cat", "Dog"),)

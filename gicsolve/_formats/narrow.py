@@ -18,9 +18,9 @@ from .._model.sizes import check_size
 from .costs import read_costs
 from .measurements import AT_MOST
 from .numerals import decimal_style, read_quantity, read_span
-from .reading import Finder, Reading, tidy
-from .states import state_key
-from .wording import counted, quoted, some
+from .reading import Finder, Reading, fold, tidy
+from .states import SYNONYMS, state_key
+from .wording import NO_WORDS, YES_WORDS, counted, quoted, some
 
 
 class QueryNames:
@@ -74,10 +74,13 @@ def narrow(instance: Instance, options: Reading, spare: Sequence[str] = ()) -> I
 
 
 def find_answer(names: Sequence[str], text: object) -> int | None:
-    """The answer that `text` spells: exactly, or as the same state in another form."""
+    """The answer that `text` spells: exactly, in another form, or as another word for yes or no."""
     if str(text) in names:
         return names.index(str(text))
     alike = [index for index, name in enumerate(names) if state_key(name) == state_key(tidy(str(text)))]
+    if not alike and len(names) <= 2 and all(fold(name) in YES_WORDS | NO_WORDS for name in names):
+        meant = SYNONYMS.get(fold(str(text)))
+        alike = [index for index, name in enumerate(names) if meant == ("yes" if fold(name) in YES_WORDS else "no")]
     return alike[0] if len(alike) == 1 else None
 
 

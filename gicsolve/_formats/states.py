@@ -19,7 +19,7 @@ from .reading import Reading, fold, listed, tidy
 from .wording import NO_WORDS, YES_WORDS, argument, quoted
 
 MOST_LINKS = 20  # how far a chain such as a/b, b/c, c/d is followed
-_SYNONYMS = {"yes": "yes", "y": "yes", "true": "yes", "1": "yes", "no": "no", "n": "no", "false": "no", "0": "no"}
+SYNONYMS = {"yes": "yes", "y": "yes", "true": "yes", "1": "yes", "no": "no", "n": "no", "false": "no", "0": "no"}
 _OPPOSITES = {"1": "0", "Y": "N", "y": "n", "Yes": "No", "YES": "NO", "TRUE": "FALSE", "True": "False", "true": "false"}
 _NOT_AVAILABLE = re.compile(r"#?n/a|na|n\.a\.?|<na>|nan|null|#(div/0!|value!|ref!|name\?|num!|null!)")
 _SLASHED_NUMBERS = re.compile(r"[\d .,:+-]+(/[\d .,:+-]+)+\w{0,4}|\d+/[^\W\d]{3,9}/\d+")  # dates and fractions
@@ -94,7 +94,7 @@ def read_states(column: Column, body: Grid, options: Reading, *, literal: bool =
     unknown = unknown_words(options)
     style = options.get("decimal") or "point"
     splitter = _Splitter(column, style, lists)
-    synonyms = not literal and {str(key) for key in splitter.alone} - unknown - {""} <= _SYNONYMS.keys()
+    synonyms = not literal and {str(key) for key in splitter.alone} - unknown - {""} <= SYNONYMS.keys()
     exact = literal or not any(isinstance(value, str) and value for value in column.values)  # declared by the source
     words = unknown - {"?"} if exact else unknown
     states = States(column)
@@ -131,7 +131,7 @@ def read_states(column: Column, body: Grid, options: Reading, *, literal: bool =
         found = set()
         for part in parts:
             key = part if exact else "n/a" if part in missing else state_key(part, style)
-            state = numbers.setdefault(_SYNONYMS.get(str(key), key) if synonyms and not exact else key, len(numbers))
+            state = numbers.setdefault(SYNONYMS.get(str(key), key) if synonyms and not exact else key, len(numbers))
             if state == len(states.names):
                 states.names.append(
                     str(key) if isinstance(key, Fraction) and re.fullmatch(r"-?\d+\.0+", part) else part

@@ -98,7 +98,7 @@ class Outline:
     def outcome(self, index: int, width: int | None = None) -> str:
         """What a leaf concludes: its concepts; or their class, and then some of them."""
         candidates = self.candidates(index)
-        if classes := [plain(name) for name in self.nodes[index].classes]:
+        if classes := [f"class {name}" if name.isdigit() else plain(name) for name in self.nodes[index].classes]:
             room = NAMES_OF_A_CLASS if width is None else width // 2
             if len(classes) > 1 and width is None:
                 return f"{' or '.join(classes)} ({', '.join(candidates)})"

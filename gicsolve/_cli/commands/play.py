@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 SECONDS_A_QUESTION = 5.0
 WIDTH = 100
 _COMMANDS = {"?": "skip", "skip": "skip", "don't know": "skip", "dont know": "skip", "undo": "undo", "quit": "quit"}
-_SYNONYMS = ({"y", "yes", "1", "true"}, {"n", "no", "0", "false"})
 
 
 @click.command("play")
@@ -79,9 +78,7 @@ def _understand(typed: str, answers: tuple[str, ...]) -> tuple[str, str]:
         return "answer", answers[index]
     if action := _COMMANDS.get(word.removeprefix(":")):
         return action, ""
-    same = [name for words in _SYNONYMS for name in answers if word in words and name.casefold() in words]
-    if len(answers) > 2 or not same:
-        same = [name for name in answers if word and not word[-1].isdigit() and name.casefold().startswith(word)]
+    same = [name for name in answers if word and not word[-1].isdigit() and name.casefold().startswith(word)]
     return ("answer", same[0]) if len(same) == 1 else ("", "")
 
 
