@@ -1,0 +1,154 @@
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from json import loads
+from typing import Any
+
+from .._formats.instance_file import export, read_instance
+from .._learners.reals import plain_number
+from .._learners.records import Record, read_count, read_seed
+from .._model.errors import InternalError, UnsupportedError
+from .._model.exact import INFINITY, Exact
+from .._model.files import FilePath
+from .._model.instance import Instance
+from .._model.limits import Budget, Limits, Status
+from .._sweep.expressions import Expression, Truth
+from .._sweep.hunting import make_plan, run_hunt
+from .._sweep.judging import Find, Judge
+from .._sweep.outputs import check_writable
+from .._sweep.quantities import NoValue, Quantities
+
+MOST_POINTS = 24
+MOST_CONCEPTS = 4096
+LAST_SECONDS = 0.2  # to shrink and check a find, once the time is up
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hunt(Record):
+    """What a hunt found. `outcome` is "counterexample", "holds", "maximum", or "open" if nothing was proved.
+
+    `instance` is the counterexample, or the best class met with its `value`; `quantities` are those that the
+    expression read on it. It is `minimal` if no one point or concept can go. Every class of at most `concepts`
+    concepts was decided on up to `exhaustive_points` points, up to the `relabellings`; `exhaustive` says whether that
+    is all the `points`. Of the classes `examined`, `skipped` counts by reason those where the expression has no
+    value, and `undecided` those where it could not be settled.
+    """
+
+    _quantity = "hunt"
+
+    expression: str
+    status: Status
+    outcome: str
+    value: Exact | None
+    instance: Instance | None
+    quantities: Mapping[str, Exact]
+    minimal: bool = field(repr=False)
+    exhaustive: bool
+    exhaustive_points: int = field(repr=False)
+    relabellings: tuple[str, ...] = field(repr=False)
+    points: int = field(repr=False)
+    concepts: int = field(repr=False)
+    seed: int = field(repr=False)
+    examined: int
+    skipped: Mapping[str, int] = field(repr=False)
+    undecided: int = field(repr=False)
+    seconds: float = field(compare=False, repr=False)
+
+    def to_json(self) -> dict[str, Any]:
+        data = super().to_json() | {"instance": self.instance and loads(export(self.instance))}
+        return data | ({"value": "-inf"} if self.value == -INFINITY else {})
+
+
+def hunt(
+    claim: str,
+    *,
+    points: int = 4,
+    concepts: int = 64,
+    exhaustive: bool = False,
+    steps: int = 20_000,
+    seed: int = 0,
+    output: FilePath | None = None,
+    scheduler: str | None = None,
+    limits: Limits | None = None,
+) -> Hunt:
+    """Looks for a class that breaks `claim`, such as "cc <= gic + 1", or that maximises it if it is no comparison.
+
+    The classes have 0/1 labels, unit membership queries, and at most `points` points and `concepts` concepts. All are
+    examined while they number a few thousand, or with `exhaustive`; beyond that a local search from `seed` examines
+    `steps` more. The class found is shrunk, and saved to `output`. The time limit is for the whole hunt, and
+    `limits.threads` counts processes; `scheduler` is the address of a Dask cluster to use instead.
+
+    >>> found = hunt("cc <= gic", points=4, limits=Limits(threads=1))
+    >>> print(found.outcome, len(found.instance.concepts), found.quantities["cc"], found.quantities["gic"])
+    counterexample 5 3 2
+    """
+    expression = Expression(claim)
+    points = read_count(points, "--points", 1, MOST_POINTS)
+    concepts = min(read_count(concepts, "--concepts", 1, MOST_CONCEPTS), 1 << points)
+    plan = make_plan(expression, points, concepts, exhaustive, read_count(steps, "--steps", 0, 10**12), read_seed(seed))
+    if output is not None:
+        check_writable(output)
+    budget = Budget(limits)
+    judge, covered = run_hunt(expression, plan, budget, scheduler)
+    tally = judge.tally
+    if tally.examined and tally.without_value.total() == tally.examined and not budget.expired:
+        raise UnsupportedError(f"{expression.text!r} has no value on any class: {next(iter(tally.without_value))}")
+
+    def last_budget() -> Budget:
+        limits = replace(budget.limits, threads=1, node_limit=None, progress=None)
+        if budget.interrupted:
+            return Budget(replace(limits, stop=None, time_limit=LAST_SECONDS))
+        return Budget(replace(limits, time_limit=max(budget.seconds_left, LAST_SECONDS)))
+
+    judge.budget = last_budget()
+    minimal = judge.shrink()
+    instance, value, quantities = None, None, {}
+    if tally.best is not None:
+        found = judge.value_of(tally.best)
+        value = None if isinstance(found, Truth) else plain_number(found)
+        quantities = {key: each.lower_bound for key, each in tally.best.answers.items() if each.lower_bound is not None}
+        instance = _checked_instance(judge, tally.best, last_budget())
+        if output is not None:
+            export(instance, output)
+    if judge.refuted:
+        outcome = "counterexample"
+    else:
+        outcome = "open" if covered < points else "holds" if expression.is_claim else "maximum"
+    return Hunt(
+        expression=expression.text,
+        status=budget.status(0, outcome == "open"),
+        outcome=outcome,
+        value=value,
+        instance=instance,
+        quantities=quantities,
+        minimal=minimal,
+        exhaustive=covered == points,
+        exhaustive_points=covered,
+        relabellings=tuple(name for name, used in zip(("points", "labels"), plan.group, strict=True) if used),
+        points=points,
+        concepts=concepts,
+        seed=seed,
+        examined=tally.examined,
+        skipped=tally.without_value,
+        undecided=tally.undecided,
+        seconds=budget.seconds,
+    )
+
+
+def _checked_instance(judge: Judge, find: Find, budget: Budget) -> Instance:
+    """The class as its file will be read, once its quantities have come out again there, as far as time allows."""
+    values = ", ".join(f"{key} = {answer.lower_bound}" for key, answer in find.answers.items())
+    role = "A counterexample to" if judge.refuted else "The best class that a hunt found for"
+    described = replace(
+        find.found.instance(), description=f"{role} {judge.expression.text}: {values}".strip(": ") + "."
+    )
+    instance = read_instance(export(described).encode(), "counterexample" if judge.refuted else "best class")
+    again = Quantities(instance, limits=budget)
+    with suppress(NoValue):
+        judge.expression.evaluate(again)
+    for key, answer in again.known.items():
+        if answer.status == "optimal" and answer.lower_bound != find.answers[key].lower_bound:
+            raise InternalError(f"{key} of the class found did not come out again")
+    return instance

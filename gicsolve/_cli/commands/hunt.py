@@ -1,0 +1,44 @@
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+import gicsolve
+
+from ..output import EXIT_STATUS, FAILED_CHECK, note, print_json
+from ..spread_options import counting, spread_options
+
+
+@click.command("hunt", context_settings={"ignore_unknown_options": True})  # an expression may start with a minus
+@click.argument("claim")
+@click.option("--points", type=int, default=4, show_default=True, metavar="N", help="The most points of a class.")
+@click.option("--concepts", type=int, default=64, show_default=True, metavar="M", help="The most concepts.")
+@click.option("--exhaustive", is_flag=True, help="Examine every class, even past a few thousand.")
+@click.option("--steps", type=int, default=20_000, show_default=True, metavar="N", help="Classes for the local search.")
+@click.option("--seed", type=int, default=0, show_default=True, metavar="S", help="For the local search.")
+@click.option("--output", "-o", metavar="FILE", help="Save the class found as an instance file.")
+@spread_options("Stop the whole hunt then, with the best class so far.")
+def command(claim: str, as_json: bool, limits: gicsolve.Limits, **options: Any) -> int:
+    """Look for a class that breaks a claim, or that maximises an expression.
+
+    \b
+    gicsolve hunt 'cc <= gic + 1' --points 6 --output gap.json
+    gicsolve hunt 'ratio - cc' --points 4
+
+    CLAIM may use cc, gic, the learners ratio, halving, spy and mellow, every measure, concepts and points; arithmetic,
+    log2, ln, sqrt, floor, ceil, min and max; comparisons, and, or and not.
+
+    Exits 1 for a counterexample, 0 if every class was examined, and 3 if the question stays open.
+    """
+    from ..._render.hunting import hunt_lines
+
+    with counting(limits) as limits:
+        result = gicsolve.hunt(claim, limits=limits, **options)
+    if as_json:
+        print_json(result.to_json())
+    else:
+        click.echo("\n".join(hunt_lines(result)))
+    if options["output"] is not None and result.instance is not None:
+        note(f"wrote {options['output']}")
+    return FAILED_CHECK if result.outcome == "counterexample" else EXIT_STATUS[result.status]

@@ -1,0 +1,83 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import gicsolve
+
+from ..._model.errors import UnsupportedError
+from ..instance_options import table_options
+from ..options import goal_options
+from ..output import BAD_INPUT, EXIT_STATUS, FAULT, note, print_json
+from ..spread_options import counting, spread_options
+
+if TYPE_CHECKING:
+    from ..._formats.reading import Reading
+
+MOST_ERRORS_SHOWN = 5
+
+
+@click.command("sweep")
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@click.option("--compute", "-c", metavar="EXPR,...", multiple=True, help="The columns. [default: cc,gic]")
+@click.option("--output", "-o", metavar="FILE", help="Write the table to a .csv, .jsonl, .md, .tex or .txt file.")
+@click.option("--format", "kind", type=click.Choice(["text", "csv", "jsonl", "markdown", "latex"]), help="To print.")
+@click.option("--tally", is_flag=True, help="Count the instances with equal values, instead of listing them.")
+@click.option("--save", metavar="FILE", help="Save each row as it ends, and resume from it. [default: OUTPUT.sweep]")
+@click.option("--plot", metavar="FILE", help="Draw the columns, as .png, .svg or .pdf.")
+@click.option("--against", metavar="NAME", help="The plot's x axis: a parameter or a column.")
+@goal_options
+@spread_options("For each quantity of each instance.")
+@table_options
+def command(
+    sources: tuple[str, ...],
+    compute: tuple[str, ...],
+    kind: str | None,
+    reading: Reading,
+    as_json: bool,
+    limits: gicsolve.Limits,
+    **options: Any,
+) -> int:
+    """Compute quantities over parameter ranges or folders of files, as a table and a plot.
+
+    \b
+    gicsolve sweep intervals:n=4..16:4,k=2,4 -c 'cc, gic, bound: k + 4*log2(n)' --plot cc.png
+    gicsolve sweep tables/ --time-limit 60 --output results.csv
+    gicsolve sweep classes:points=4 -c 'vc, cc - gic' --tally
+
+    A SOURCE is an instance, a folder, a family with lists and ranges (LOW..HIGH[:STEP] or LOW..HIGH:xFACTOR), or
+    classes:points=N for every class up to relabelling. The expressions are those of `hunt`, and may use the family's
+    parameters. An instance that fails or meets a limit is a row, and sets the exit status.
+    """
+    if kind is not None and as_json:
+        raise UnsupportedError("--format and --json exclude each other")
+    if options["against"] is not None and options["plot"] is None:
+        raise UnsupportedError("--against needs --plot")
+    with counting(limits) as limits:
+        result = gicsolve.sweep(sources, compute or ("cc", "gic"), limits=limits, **options, **reading)
+    stopped = result.status == "interrupted"
+    if as_json:
+        print_json(result.to_json())
+    elif kind is not None or options["output"] is None or stopped:
+        click.echo(result.table(kind or "text", tally=options["tally"]), nl=False)
+
+    from ..._render.sweep_table import row_note
+
+    failed = [row for row in result.rows if row.status in ("error", "fault")]
+    for row in failed[:MOST_ERRORS_SHOWN]:
+        note(f"{row.status}: {row.instance}: {row_note(row)}")
+    counts = {
+        "resumed": result.resumed,
+        "left open at a limit": sum(row.status == "limit" for row in result.rows),
+        "failed": len(failed),
+        "interrupted or not reached": result.instances - sum(row.status != "interrupted" for row in result.rows),
+    }
+    details = "".join(f", {count:,} {what}" for what, count in counts.items() if count)
+    note(f"{result.instances:,} instance{'s' * (result.instances > 1)}{details}")
+    if stopped:
+        saved = options["save"] is not None or options["output"] is not None
+        note("run the same command to resume" if saved else "nothing was saved; with --save FILE, a rerun resumes")
+    elif written := [options[key] for key in ("output", "plot") if options[key] is not None]:
+        note(f"wrote {' and '.join(written)}")
+    return (EXIT_STATUS | {"error": BAD_INPUT, "fault": FAULT})[result.status]

@@ -1,0 +1,99 @@
+"""The columns of a sweep, drawn against a parameter, another column, or the instances in turn."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from itertools import cycle
+from typing import TYPE_CHECKING, Any
+
+from .._model.exact import INFINITY, Exact, show_exact
+from .._model.files import FilePath
+from .plots import figure
+from .sweep_table import family_of, varied_parameters
+from .terminal import plain
+
+if TYPE_CHECKING:
+    from .._sweep.rows import Row
+
+MOST_GROUPS = 10  # the colours
+MOST_NAMES = 40
+LABEL_WIDTH = 40
+_STYLES = (("o", "-"), ("s", "--"), ("^", ":"), ("D", "-."), ("v", "-"), ("P", "--"))
+
+
+def plot_sweep(path: FilePath, headings: Sequence[str], rows: Sequence[Row], against: str | None) -> None:
+    """Proved values are marks, open ones are bars between their bounds, and infinite ones are crosses along the top."""
+    varied = [name for name in varied_parameters(rows) if name != "seed"] or varied_parameters(rows)
+    if against is None and varied:
+        against = max(varied, key=lambda name: len({row.parameters.get(name) for row in rows}))
+    numbers = [h for h in headings if not any(isinstance(row.cells[h].value, bool) for row in rows)] or headings
+    drawn = [heading for heading in numbers if heading != against] or numbers
+    groups = _groups(rows, against, [name for name in varied if name != against])
+    placed = [row for group in groups.values() for _, row in group]
+    ends = (end for row in placed for heading in drawn for end in _ends(row, heading))
+    finite = [end for end in ends if math.isfinite(end)]
+    bottom = min([0, *finite])
+    top = bottom + (1.08 * (max(finite, default=0) - bottom) or 1)
+
+    with figure(path, size=(7.6, 4.6)) as drawing:
+        from matplotlib.ticker import MaxNLocator
+
+        axes = drawing.subplots()
+        for number, (label, group) in enumerate(groups.items()):
+            xs = [x for x, _ in group]
+            joined = against is not None and len(set(xs)) == len(xs)
+            for place, (heading, (marker, dashes)) in enumerate(zip(drawn, cycle(_STYLES))):
+                colour = f"C{number if len(groups) > 1 else place}"
+                pairs = [_ends(row, heading) for _, row in group]
+                values = [low if low == high and math.isfinite(low) else math.nan for low, high in pairs]
+                style: dict[str, Any] = {"marker": marker, "markersize": max(7 - 1.5 * place, 3), "color": colour}
+                name = _fit(f"{heading}, {label}" if label else heading)
+                axes.plot(xs, values, linestyle=dashes if joined else "none", label=f" {name}", **style)
+                for x, (low, high) in zip(xs, pairs, strict=True):
+                    if low == INFINITY:
+                        axes.plot(x, top, "x", color=colour, clip_on=False)
+                    elif low < high:
+                        axes.vlines(x, low, min(high, top), color=colour, alpha=0.35, linewidth=5)
+        axes.set(xlabel=_fit(against or ""), ylim=(bottom, top))
+        if against is None and len(rows) <= MOST_NAMES:
+            axes.set_xticks(range(1, len(rows) + 1), [_fit(row.instance) for row in rows], rotation=40, ha="right")
+        elif all(float(x).is_integer() for group in groups.values() for x, _ in group):
+            axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        if top - bottom > 2:
+            axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+        if groups:
+            drawing.legend(loc="outside right upper", fontsize="small")
+
+
+def _fit(text: str) -> str:
+    text = plain(text)
+    return text if len(text) <= LABEL_WIDTH else f"…{text[1 - LABEL_WIDTH :]}"
+
+
+def _ends(row: Row, heading: str) -> tuple[float, float]:
+    cell = row.cells[heading]
+    if cell.value is not None:
+        return float(cell.value), float(cell.value)
+    if cell.lower_bound is None or cell.upper_bound is None:
+        return math.nan, math.nan
+    return float(cell.lower_bound), float(cell.upper_bound)
+
+
+def _groups(rows: Sequence[Row], against: str | None, others: list[str]) -> dict[str, list[tuple[float, Row]]]:
+    """The rows with their places, in rising order, under a label for each family and value of the other parameters."""
+    if against is None:
+        return {"": list(enumerate(rows, 1))}
+    placed: list[tuple[float, Row]] = []
+    for row in rows:
+        x: Exact | None = row.cells[against].value if against in row.cells else row.parameters.get(against)
+        if x is not None and math.isfinite(x):
+            placed.append((float(x), row))
+    placed.sort(key=lambda pair: pair[0])
+    several = len({family_of(row) for _, row in placed}) > 1
+    groups: dict[str, list[tuple[float, Row]]] = {}
+    for place, row in placed:
+        values = [f"{name}={show_exact(row.parameters[name])}" for name in others if name in row.parameters]
+        family = [family_of(row)] if several and row.parameters else []
+        groups.setdefault(" ".join(family + values), []).append((place, row))
+    return groups if len(groups) <= MOST_GROUPS else {"": placed}

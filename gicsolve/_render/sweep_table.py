@@ -1,0 +1,190 @@
+"""The rows of a sweep as a table: text, CSV, JSON Lines, Markdown or LaTeX."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from .._model.errors import InputError, unknown_name
+from .._model.exact import INFINITY, Exact, show_exact
+from .._model.files import FilePath
+from .._model.queries import make_unique
+from .columns import columns as aligned
+from .columns import show_number
+from .diagrams import _latex
+from .terminal import plain
+from .text import _markdown
+
+if TYPE_CHECKING:
+    from .._sweep.rows import Cell, Row
+
+TABLE_FORMATS = {"text": ".txt", "csv": ".csv", "jsonl": ".jsonl", "markdown": ".md", "latex": ".tex"}
+_WORDS = {"not_applicable": "n/a", "limit": "open", "interrupted": "open"}
+_SIGNS = {
+    "≈": r"\approx",
+    "≤": r"\le",
+    "≥": r"\ge",
+    "≠": r"\ne",
+    "−": "-",
+    "∞": r"\infty",
+    "·": r"\cdot",
+    "×": r"\times",
+}
+
+
+def table_format(path: FilePath) -> str:
+    for name, ending in TABLE_FORMATS.items():
+        if os.fspath(path).lower().endswith(ending):
+            return name
+    raise InputError(f"{path}: a table's file name must end in one of {', '.join(TABLE_FORMATS.values())}")
+
+
+def parameter_names(rows: Sequence[Row]) -> list[str]:
+    return list(dict.fromkeys(name for row in rows for name in row.parameters))
+
+
+def varied_parameters(rows: Sequence[Row]) -> list[str]:
+    return [name for name in parameter_names(rows) if len({row.parameters.get(name) for row in rows}) > 1]
+
+
+def family_of(row: Row) -> str:
+    """The family, if the parameters are all that the rest of the name holds; and else the whole name."""
+    family, _, listed = row.instance.partition(":")
+    return family if listed.count("=") == len(row.parameters) else row.instance
+
+
+def sweep_table(headings: Sequence[str], rows: Sequence[Row], format: str, *, tally: bool = False) -> str:
+    if format not in TABLE_FORMATS:
+        raise unknown_name("table format", format, TABLE_FORMATS)
+    if format == "jsonl":
+        records = _tally_records(headings, rows) if tally else (row.to_json() for row in rows)
+        return "".join(json.dumps(record, allow_nan=False) + "\n" for record in records)
+    if tally:
+        show = _in_full if format == "csv" else show_cell
+        counted = ([*(show(row.cells[heading]) for heading in headings), str(n)] for row, n in _tally(headings, rows))
+        grid, text_columns = [make_unique([*headings, "count"]), *counted], set[int]()
+    elif format == "csv":
+        grid, text_columns = _for_programs(headings, rows), set()
+    else:
+        grid, text_columns = _for_readers(headings, rows)
+    return _WRITERS[format]([[plain(cell) for cell in line] for line in grid], text_columns)
+
+
+def show_cell(cell: Cell) -> str:
+    if isinstance(cell.value, bool):
+        return str(cell.value).lower()
+    if cell.value is not None:
+        return show_number(cell.value) if isinstance(cell.value, float) else show_exact(cell.value)
+    if cell.lower_bound is not None and cell.upper_bound is not None:
+        return f"{show_exact(cell.lower_bound)}..{show_exact(cell.upper_bound)}"
+    return _WORDS.get(cell.status, cell.status)
+
+
+def _in_full(cell: Cell) -> str:
+    return repr(cell.value) if isinstance(cell.value, float) else show_cell(cell)
+
+
+def _number(value: Exact | None) -> str:
+    return "" if value is None else show_exact(value)
+
+
+def row_note(row: Row) -> str:
+    notes = (cell.note for cell in row.cells.values() if cell.note and cell.status not in ("limit", "interrupted"))
+    return "; ".join(dict.fromkeys(note.removeprefix(f"{row.instance}: ") for note in notes))
+
+
+def _for_readers(headings: Sequence[str], rows: Sequence[Row]) -> tuple[list[list[str]], set[int]]:
+    """The parameters that vary stand for the instance, if they can. Notes appear only if there are any."""
+    varied = varied_parameters(rows) if len({family_of(row) for row in rows}) == 1 else []
+    text_columns = set() if varied else {0}
+    grid = [[*(varied or ["instance"]), *headings]]
+    for row in rows:
+        start = [_number(row.parameters.get(name)) for name in varied] or [row.instance]
+        grid.append([*start, *(show_cell(row.cells[heading]) for heading in headings)])
+    if any(notes := [row_note(row) for row in rows]):
+        text_columns.add(len(grid[0]))
+        grid = [[*line, note] for line, note in zip(grid, ["note", *notes], strict=True)]
+    return [make_unique(grid[0]), *grid[1:]], text_columns
+
+
+def _for_programs(headings: Sequence[str], rows: Sequence[Row]) -> list[list[str]]:
+    """A cell holds a proved value or nothing. The bounds of a column with open cells come after the fixed columns."""
+    names = parameter_names(rows)
+    bounded = [
+        heading
+        for heading in headings
+        if any(row.cells[heading].lower_bound != row.cells[heading].upper_bound for row in rows)
+    ]
+    sides = [f"{heading} {side}" for heading in bounded for side in ("lower_bound", "upper_bound")]
+    grid = [make_unique(["instance", *names, *headings, "status", "note", *sides])]
+    for row in rows:
+        line = [row.instance, *(_number(row.parameters.get(name)) for name in names)]
+        line += ["" if row.cells[heading].value is None else _in_full(row.cells[heading]) for heading in headings]
+        line += [row.status, row_note(row)]
+        for heading in bounded:
+            line += [_number(row.cells[heading].lower_bound), _number(row.cells[heading].upper_bound)]
+        grid.append(line)
+    return grid
+
+
+def _tally(headings: Sequence[str], rows: Sequence[Row]) -> list[tuple[Row, int]]:
+    """One row of each group with equal cells, and the group's size, in rising order of the values."""
+    first: dict[tuple[str, ...], Row] = {}
+    counts: Counter[tuple[str, ...]] = Counter()
+    for row in rows:
+        key = tuple(_in_full(row.cells[heading]) for heading in headings)
+        first.setdefault(key, row)
+        counts[key] += 1
+
+    def order(key: tuple[str, ...]) -> list[tuple[Exact, str]]:
+        values = (first[key].cells[heading].value for heading in headings)
+        return [(INFINITY if value is None else value, text) for value, text in zip(values, key, strict=True)]
+
+    return [(first[key], counts[key]) for key in sorted(first, key=order)]
+
+
+def _tally_records(headings: Sequence[str], rows: Sequence[Row]) -> Iterable[dict[str, object]]:
+    for row, count in _tally(headings, rows):
+        data = row.to_json()
+        yield {"format": data["format"], "quantity": "sweep_tally", "cells": data["cells"], "count": count}
+
+
+def _text(grid: list[list[str]], text_columns: set[int]) -> str:
+    return "".join(f"{line}\n" for line in aligned(grid, right=list(set(range(len(grid[0]))) - text_columns)))
+
+
+def _csv(grid: list[list[str]], _: set[int]) -> str:
+    """An apostrophe keeps a spreadsheet from taking a cell for a formula. A plain negative number needs none."""
+    formula = re.compile(r"(?!-\d+(\.\d+)?(e[+-]\d+)?$)\s*[=+\-@]", re.ASCII)
+    file = io.StringIO()
+    csv.writer(file, lineterminator="\n").writerows([f"'{c}" if formula.match(c) else c for c in line] for line in grid)
+    return file.getvalue()
+
+
+def _markdown_table(grid: list[list[str]], text_columns: set[int]) -> str:
+    lines = [f"| {' | '.join(map(_markdown, line))} |\n" for line in grid]
+    rule = "|".join("---" if index in text_columns else "---:" for index in range(len(grid[0])))
+    return "".join([lines[0], f"|{rule}|\n", *lines[1:]])
+
+
+def _latex_cell(text: str) -> str:
+    """Any other character beyond ASCII is printed as its code, since the document's font is not known."""
+    text = re.sub(r"^\*", "{*}", _latex(text))  # after \\, a star would be part of that command
+    return re.sub(r"[^\x00-\x7f]", lambda m: f"${_SIGNS[m[0]]}$" if m[0] in _SIGNS else f"(U+{ord(m[0]):04X})", text)
+
+
+def _latex_table(grid: list[list[str]], text_columns: set[int]) -> str:
+    shape = "".join("l" if index in text_columns else "r" for index in range(len(grid[0])))
+    head, *body = (" & ".join(map(_latex_cell, line)) + r" \\" for line in grid)
+    return "\n".join(
+        [rf"\begin{{tabular}}{{{shape}}}", r"\hline", head, r"\hline", *body, r"\hline", "\\end{tabular}\n"]
+    )
+
+
+_WRITERS = {"text": _text, "csv": _csv, "markdown": _markdown_table, "latex": _latex_table}

@@ -1,0 +1,104 @@
+"""Jobs on a dask.distributed cluster. Dask places them, and runs them again when a worker dies."""
+
+from __future__ import annotations
+
+import pickle
+import threading
+import time
+import warnings
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from typing import Any
+
+from .. import __version__
+from .._model.errors import InputError, UnsupportedError
+from .workers import Lost
+
+CONNECT_SECONDS = 10
+RECOUNT_SECONDS = 2
+JOBS_A_THREAD = 3  # so that no worker waits for the network
+WATCH_SECONDS = 0.25
+
+
+class Cluster:
+    def __init__(self, address: str):
+        if not isinstance(address, str) or not address.strip():
+            raise InputError(f"--scheduler: expected an address such as tcp://HOST:8786, found {address!r:.60}")
+        try:
+            from distributed import Client
+        except ImportError:
+            raise UnsupportedError("--scheduler needs dask; install gicsolve with its `cluster` extra") from None
+        self._address = address
+        try:
+            self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError, TypeError) as error:
+            raise InputError(f"--scheduler: cannot reach {address}: {error}") from None
+        self._futures: set[Any] = set()  # dask drops a job whose future is not held
+        self._threads, self._counted = self._count_threads(), time.perf_counter()
+        if not self._threads:
+            warnings.warn(f"the scheduler at {address} has no workers yet; waiting for one", stacklevel=2)
+
+    def _gone(self) -> InputError:
+        return InputError(f"--scheduler: {self._address} dropped the work; is it still up, with gicsolve installed?")
+
+    def _count_threads(self) -> int:
+        try:
+            return sum(self._client.nthreads().values())
+        except Exception:  # dask's errors for a closed connection have no common base
+            raise self._gone() from None
+
+    def capacity(self) -> int:
+        if time.perf_counter() > self._counted + RECOUNT_SECONDS:
+            self._threads, self._counted = self._count_threads(), time.perf_counter()
+        return JOBS_A_THREAD * max(self._threads, 1)
+
+    def submit(self, function: Callable[..., Any], job: object, done: Callable[[Any], None]) -> None:
+        from distributed import KilledWorker
+
+        def collect(future: Any) -> None:
+            try:
+                done(pickle.loads(future.result()))
+            except KilledWorker:
+                done(Lost("every worker that ran it died"))
+            except (Exception, CancelledError):
+                done(self._gone())
+            self._futures.discard(future)
+
+        try:
+            # As bytes, the job passes through dask without being searched for tasks and futures.
+            future = self._client.submit(run_on_worker, __version__, pickle.dumps((function, job)), pure=False)
+        except Exception:
+            raise self._gone() from None
+        self._futures.add(future)
+        future.add_done_callback(collect)
+
+    def wind_down(self) -> bool:
+        return False
+
+    def close(self) -> None:
+        self._client.close()
+
+
+def run_on_worker(version: str, message: bytes) -> bytes:
+    """Dask cannot end a running job, but marks it cancelled when its client goes. That sets the job's stop flag."""
+    from distributed import get_worker
+
+    worker = get_worker()
+    task = worker.state.tasks.get(worker.get_current_task())
+    stop, ended = threading.Event(), threading.Event()
+
+    def watch() -> None:
+        while not ended.wait(WATCH_SECONDS):
+            if task is not None and task.state == "cancelled":
+                stop.set()
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        if version != __version__:
+            raise UnsupportedError(f"--scheduler: a worker has gicsolve {__version__}, and this is {version}")
+        function, job = pickle.loads(message)
+        return pickle.dumps(function(job, stop))
+    except Exception as error:
+        return pickle.dumps(error)
+    finally:
+        ended.set()

@@ -1,0 +1,127 @@
+"""A hunt: every class while they are few, then local search. The outcome does not depend on the number of workers."""
+
+from __future__ import annotations
+
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+from .._model.errors import InputError
+from .._model.exact import INFINITY
+from .._model.limits import Budget, Limits, Stopped
+from .classes import MOST_LISTED_POINTS, Class, Relabellings, about_how_many, all_classes
+from .expressions import Expression
+from .judging import Judge, Tally
+from .local_search import walk
+from .quantities import LEARNERS
+from .workers import Lost, spread
+
+FEW_CLASSES = 5000  # up to here, all are examined unasked
+MOST_CLASSES = 10**8
+BATCH = 100
+WALK_STEPS = 400
+
+
+class Plan(NamedTuple):
+    points: int
+    listed_points: int  # every class is examined on up to this many
+    most_concepts: int
+    group: Relabellings
+    steps: int
+    seed: int
+
+
+class Job(NamedTuple):
+    """Either classes to examine, or a walk."""
+
+    number: int
+    text: str
+    limits: Limits
+    points: int
+    classes: tuple[Class, ...] = ()
+    walk: tuple[int, int, str] | None = None  # the most concepts, the steps and the seed
+
+
+def make_plan(expression: Expression, points: int, most_concepts: int, exhaustive: bool, steps: int, seed: int) -> Plan:
+    # Learners break ties by the order of the points, and the spy by that of the labels too.
+    group = Relabellings(permute=expression.names.isdisjoint(LEARNERS), flip="spy" not in expression.names)
+    most = MOST_CLASSES if exhaustive else FEW_CLASSES
+    sizes = range(1, min(points, MOST_LISTED_POINTS) + 1)
+    listed = max(size for size in sizes if about_how_many(size, min(most_concepts, 1 << size), group) <= most)
+    if exhaustive and listed < points:
+        raise InputError(
+            f"--exhaustive: too large on {points} points; the limits are {MOST_LISTED_POINTS} points and "
+            f"{MOST_CLASSES:,} classes, so lower --points or --concepts"
+        )
+    return Plan(points, listed, most_concepts, group, steps, seed)
+
+
+def run_job(job: Job, stop: threading.Event) -> Tally:
+    judge = Judge(Expression(job.text), Budget(replace(job.limits, stop=stop)))
+    try:
+        if job.walk is not None:
+            walk(judge, job.points, *job.walk)
+        for found in job.classes:
+            judge.examine(found)
+            if judge.refuted:
+                break
+    except Stopped:
+        judge.tally.complete = False
+    return judge.tally
+
+
+def _stretches(plan: Plan) -> Iterator[tuple[int, tuple[Class, ...], tuple[int, int, str] | None]]:
+    for points in range(1, plan.listed_points + 1):
+        classes = all_classes(points, plan.most_concepts, plan.group)
+        while batch := tuple(islice(classes, BATCH)):
+            yield points, batch, None
+    if sizes := range(plan.points, plan.listed_points, -1):
+        for number, start in enumerate(range(0, plan.steps, WALK_STEPS)):
+            points = sizes[number // 2 % len(sizes)] if number % 2 else plan.points
+            yield points, (), (plan.most_concepts, min(WALK_STEPS, plan.steps - start), f"{plan.seed}/{number}")
+
+
+def run_hunt(expression: Expression, plan: Plan, budget: Budget, scheduler: str | None) -> tuple[Judge, int]:
+    """The judge with all that was seen, and the number of points up to which no class was left out or undecided."""
+    judge = Judge(expression, budget)
+    issued: list[int] = []  # the points of each job, or 0 for a walk
+    all_listed = False
+
+    def jobs() -> Iterator[Job]:
+        nonlocal all_listed
+        for number, (points, classes, steps) in enumerate(_stretches(plan)):
+            all_listed = steps is not None
+            issued.append(0 if all_listed else points)
+            limits = Limits(time_limit=budget.seconds_left, memory_limit=budget.limits.memory_limit, threads=1)
+            yield Job(number, expression.text, limits, points, classes, steps)
+        all_listed = True
+
+    # Results are taken in the order of the jobs, so that the first counterexample is always the same one.
+    early: dict[int, Tally] = {}
+    taken, covered = 0, plan.listed_points
+    with closing(spread(run_job, jobs(), budget.limits, scheduler, lambda: budget.expired)) as results:
+        for job, tally in results:
+            if isinstance(tally, Lost):
+                warnings.warn(f"a part of the hunt is left undecided, as {tally.cause}", stacklevel=3)
+                tally = Tally(undecided=len(job.classes), complete=False)
+            early[job.number] = tally
+            while taken in early and not judge.refuted:
+                tally, undecided = early.pop(taken), judge.tally.undecided
+                judge.absorb(tally)
+                budget.spend(tally.examined)
+                if issued[taken] and (judge.refuted or not tally.complete or judge.tally.undecided > undecided):
+                    covered = min(covered, issued[taken] - 1)
+                taken += 1
+            budget.report("classes", judge.tally.examined, INFINITY)
+            if judge.refuted:
+                break
+    if not judge.refuted:
+        for number in sorted(early):
+            judge.absorb(early[number])
+        unfinished = [points for points in issued[taken:] if points] + ([] if all_listed else issued[-1:] or [1])
+        covered = min([covered, *(points - 1 for points in unfinished)])
+    return judge, covered

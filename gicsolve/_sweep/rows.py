@@ -1,0 +1,96 @@
+"""The columns of a sweep, and the cells and rows that they give."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from .._learners.reals import plain_number
+from .._learners.records import Record
+from .._model.errors import InputError
+from .._model.exact import INFINITY, Exact
+from .expressions import Expression, Truth
+from .quantities import NoValue, Quantities
+
+# A row or a sweep has the first of these that any of its cells has, and else is optimal.
+GRAVITY = ("interrupted", "fault", "error", "limit")
+
+
+@dataclass(frozen=True)
+class Cell(Record):
+    """One expression on one instance. `value` is a Fraction, an infinity, a bool, or a float if it is irrational.
+
+    It is None unless `status` is "optimal", and `note` then says why. A lone quantity has its bounds even so.
+    """
+
+    status: str
+    value: Exact | bool | None = None
+    lower_bound: Exact | None = None
+    upper_bound: Exact | None = None
+    note: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | ({"value": "-inf"} if self.value == -INFINITY else {})
+
+
+@dataclass(frozen=True)
+class Row(Record):
+    """One instance of a sweep, with a cell under each heading. `seconds` is the time that its quantities took."""
+
+    _quantity = "sweep_row"
+
+    instance: str
+    parameters: Mapping[str, Exact]
+    status: str
+    cells: Mapping[str, Cell]
+    seconds: float = field(compare=False)
+
+
+def gravest(statuses: Iterable[str]) -> str:
+    met = {"limit" if status == "undecided" else status for status in statuses}
+    return next((status for status in GRAVITY if status in met), "optimal")
+
+
+def read_columns(compute: str | Iterable[str], parameters: Collection[str]) -> dict[str, Expression]:
+    """The expressions by heading. A text may list several with commas, each as EXPRESSION or HEADING: EXPRESSION.
+
+    >>> list(read_columns("cc, most: max(gic, n)", ["n"]))
+    ['cc', 'most']
+    """
+    columns: dict[str, Expression] = {}
+    for text in [compute] if isinstance(compute, str) or not isinstance(compute, Iterable) else compute:
+        if not isinstance(text, str):
+            raise InputError(f"compute: expected an expression such as 'cc - gic', found {text!r:.60}")
+        for item in _split(text):
+            heading, _, formula = item.rpartition(":")
+            expression = Expression(formula, parameters)
+            if columns.setdefault(heading.strip() or expression.text, expression).text != expression.text:
+                raise InputError(f"two columns have the heading {heading.strip() or expression.text!r}")
+    if not columns:
+        raise InputError("there is nothing to compute; name a quantity such as cc")
+    return columns
+
+
+def _split(text: str) -> list[str]:
+    """At the commas outside brackets."""
+    items, depth = [""], 0
+    for piece in re.split(r"([(),])", text):
+        depth += (piece == "(") - (piece == ")")
+        if piece == "," and depth <= 0:
+            items.append("")
+        else:
+            items[-1] += piece
+    return [item for item in items if item.strip()]
+
+
+def make_cell(expression: Expression, quantities: Quantities) -> Cell:
+    try:
+        if expression.quantity is not None:
+            status, low, high, note, _ = quantities.answer(expression.quantity(quantities))
+            return Cell(status, low if status == "optimal" else None, low, high, note)
+        value = expression.evaluate(quantities)
+    except NoValue as reason:
+        return Cell(reason.status, note=reason.note)
+    return Cell("optimal", value.holds if isinstance(value, Truth) else plain_number(value))

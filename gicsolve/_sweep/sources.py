@@ -1,0 +1,160 @@
+"""The instances of a sweep: ranges of a family's parameters, folders, and all small classes."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from fractions import Fraction
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import NamedTuple
+
+from .._families.catalogue import families, is_family
+from .._formats.load import Source, bundled_files, load
+from .._model.errors import InputError, unknown_name
+from .._model.exact import INFINITY, Exact, read_exact, show_exact
+from .._model.frozen import FrozenDict
+from .._model.instance import Instance
+from .._model.queries import make_unique
+from .classes import Class, Relabellings, all_classes
+
+MOST_ROWS = 100_000
+MOST_CENSUS_POINTS = 4
+CENSUS = "classes"
+FILE_PARAMETERS = ("answers", "guesses")
+NOT_INSTANCES = (".md", ".sweep", ".png", ".svg", ".pdf", ".tex", ".jsonl", ".html")
+
+
+class Entry(NamedTuple):
+    """One row's instance. A recipe reads no file, so its name settles it and any worker can build it."""
+
+    name: str
+    source: str | Class | Instance
+    parameters: Mapping[str, Exact] = FrozenDict()
+    is_recipe: bool = False
+
+
+def expand(sources: Iterable[Source], own_files: Collection[Path]) -> list[Entry]:
+    """The entries in the order given, each once. A folder's listing leaves out `own_files`."""
+    entries: dict[object, Entry] = {}
+    for source in sources:
+        for entry in _entries(source, own_files):
+            entries.setdefault(id(source) if isinstance(source, Instance) else entry.name, entry)
+            _check_count(len(entries), "the sweep")
+    if not entries:
+        raise InputError("there are no instances to sweep")
+    names = make_unique(entry.name for entry in entries.values())
+    return [entry._replace(name=name) for entry, name in zip(entries.values(), names, strict=True)]
+
+
+def _check_count(count: int, place: str) -> None:
+    if count > MOST_ROWS:
+        raise InputError(f"{place}: too large; the limit is {MOST_ROWS:,} instances")
+
+
+def _entries(source: Source, own_files: Collection[Path]) -> Iterable[Entry]:
+    if isinstance(source, Instance):
+        return [Entry(source.name, source)]
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"expected an instance, a file, a folder or a family, found {type(source).__name__}")
+    text = os.fspath(source)
+    if os.path.isdir(text):
+        return [Entry(path, path) for path in _files_in(text, own_files)]
+    if not os.path.exists(text):
+        if text.partition(":")[0] == CENSUS:
+            return _census(text)
+        if is_family(text):
+            return _family(text)
+        if text not in bundled_files():
+            load(text)  # for its message
+    return [Entry(text, text)]
+
+
+def _files_in(folder: str, own_files: Collection[Path]) -> list[str]:
+    try:
+        names = [name for name in os.listdir(folder) if name[0] != "." and not name.lower().endswith(NOT_INSTANCES)]
+    except OSError as error:
+        raise InputError(f"{folder}: cannot read it: {error.strerror}") from None
+    names.sort(key=lambda name: (re.sub("[0-9]+", lambda digits: digits[0].zfill(20), name), name))
+    paths = [Path(folder, name) for name in names]
+    if files := [str(path) for path in paths if path.is_file() and path.resolve() not in own_files]:
+        return files
+    raise InputError(f"{folder}: the folder holds no instances")
+
+
+def _family(text: str) -> Iterator[Entry]:
+    family = text.partition(":")[0]
+    if family not in families():
+        raise unknown_name("family", family, [*families(), CENSUS], text)
+    choices = _choices(text, families()[family]["usage"])
+    _check_count(prod(map(len, choices.values())), text)
+    is_recipe = not any(key in choices for key in FILE_PARAMETERS)
+    for values in product(*choices.values()):
+        given = dict(zip(choices, values, strict=True))
+        name = f"{family}:{','.join(f'{key}={_spell(value)}' for key, value in given.items())}" if given else family
+        yield Entry(name, name, {key: value for key, value in given.items() if not isinstance(value, str)}, is_recipe)
+
+
+def _spell(value: Exact | str) -> str:
+    return value if isinstance(value, str) else show_exact(value)
+
+
+def _census(text: str) -> Iterator[Entry]:
+    for points in _choices(text, f"{CENSUS}:points")["points"]:
+        if points not in range(1, MOST_CENSUS_POINTS + 1):
+            raise InputError(f"{text}: points must be from 1 to {MOST_CENSUS_POINTS}; `hunt` goes further")
+        for each in all_classes(int(points), 1 << int(points), Relabellings()):
+            yield Entry(" ".join(each.bit_strings()), each, {"points": Fraction(points)}, is_recipe=True)
+
+
+def _choices(text: str, usage: str) -> dict[str, list[Exact | str]]:
+    """Each parameter's values, in the order of `usage`. An item with no = continues the list before it."""
+    known = re.findall(r"\w+", usage.partition(":")[2])
+    choices: dict[str, list[Exact | str]] = {}
+    key = None
+    for item in filter(None, map(str.strip, text.partition(":")[2].split(","))):
+        if "=" in item:
+            key, _, item = map(str.strip, item.partition("="))
+            if key not in known:
+                raise unknown_name("parameter", key, known, text)
+            if key in choices:
+                raise InputError(f"{text}: {key} is given twice")
+        elif key is None:
+            raise InputError(f"{text}: expected NAME=VALUES, found {item!r}; the form is {usage}")
+        values = [item] if key in FILE_PARAMETERS else read_range(item, f"{text}: {key}")
+        choices.setdefault(key, []).extend(values)
+        _check_count(len(choices[key]), text)
+    for key in known:
+        if key not in choices and f"[,{key}]" not in usage:
+            raise InputError(f"{text}: {key} is missing; the form is {usage}, each as NAME=VALUES")
+    return {key: choices[key] for key in known if key in choices}
+
+
+def read_range(text: str, place: str) -> list[Exact]:
+    """A number, LOW..HIGH, LOW..HIGH:STEP, or LOW..HIGH:xFACTOR.
+
+    >>> print(*read_range("0.1..0.5:0.2", "density"), "and", *read_range("4..40:x2", "n"))
+    1/10 3/10 1/2 and 4 8 16 32
+    """
+    if text.lower() == "inf":
+        return [INFINITY]
+    if ".." not in text:
+        return [read_exact(text, place)]
+    if not (match := re.fullmatch(r"([^:]*?[^.:])\.\.([^.:][^:]*)(?::([x*]?)(.+))?", text)):
+        raise InputError(f"{place}: {text!r} is no range such as 4..12, 4..32:4 or 4..64:x2")
+    low, high, step = (read_exact(part, place) for part in (match[1], match[2], match[4] or 1))
+
+    def after(value: Fraction) -> Fraction:
+        return value * step if match[3] else value + step
+
+    if low > high or after(low) <= low or step <= 0 or (match[3] and step <= 1):
+        raise InputError(f"{place}: the range {text!r} must rise")
+    if not match[3]:
+        _check_count((high - low) // step + 1, place)
+    values: list[Exact] = []
+    while low <= high:
+        values.append(read_exact(str(low), place))  # refuses the long fractions of a factor near 1
+        low = after(low)
+    return values

@@ -1,0 +1,90 @@
+"""Runs jobs in this process, on the local cores, or on a dask.distributed cluster."""
+
+from __future__ import annotations
+
+import queue
+import threading
+import time
+from collections.abc import Callable, Generator, Iterable
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from .._model.limits import Limits, available_cores
+
+POLL_SECONDS = 0.05
+GRACE_SECONDS = 0.5  # for running jobs to hand in what they have, once told to stop
+
+_Job = TypeVar("_Job")
+_Result = TypeVar("_Result")
+
+
+class Lost(NamedTuple):
+    """Stands for the result of a job whose process died."""
+
+    cause: str
+
+
+class Backend(Protocol):
+    def capacity(self) -> int:
+        """How many jobs may be under way at once."""
+
+    def submit(self, function: Callable[..., Any], job: object, done: Callable[[Any], None]) -> None:
+        """Starts `function(job, stop)`. Any thread may then call `done` with the result, a Lost, or an exception."""
+
+    def wind_down(self) -> bool:
+        """Tells the running jobs to stop. Returns whether they will hand in what they have."""
+
+    def close(self) -> None: ...
+
+
+def spread(
+    function: Callable[[_Job, threading.Event], _Result],
+    jobs: Iterable[_Job],
+    limits: Limits,
+    scheduler: str | None,
+    should_stop: Callable[[], bool],
+) -> Generator[tuple[_Job, _Result | Lost], None, None]:
+    """Each job with its result, as they end. Jobs are drawn only as room comes free; closing this ends the workers."""
+    waiting = iter(jobs)
+    if scheduler is None and limits.threads == 1:
+        while not should_stop() and (job := next(waiting, None)) is not None:
+            yield job, function(job, limits.stop or threading.Event())
+        return
+    backend = _open(limits, scheduler)
+    ended: queue.SimpleQueue[tuple[_Job, Any]] = queue.SimpleQueue()
+    running, give_up_at = 0, None
+
+    def start(job: _Job) -> None:
+        backend.submit(function, job, lambda result: ended.put((job, result)))
+
+    try:
+        while True:
+            if give_up_at is None and should_stop():
+                give_up_at = time.perf_counter() + (GRACE_SECONDS if backend.wind_down() else 0)
+            if ended.empty():  # a result is handed on, and saved, before more work is drawn
+                if give_up_at is None and running < backend.capacity() and (job := next(waiting, None)) is not None:
+                    start(job)
+                    running += 1
+                    continue
+                if not running or (give_up_at is not None and time.perf_counter() >= give_up_at):
+                    return
+            try:
+                finished, result = ended.get(timeout=POLL_SECONDS)
+            except queue.Empty:
+                continue
+            running -= 1
+            if isinstance(result, Exception):
+                raise result
+            if give_up_at is None or not isinstance(result, Lost):
+                yield finished, result
+    finally:
+        backend.close()
+
+
+def _open(limits: Limits, scheduler: str | None) -> Backend:
+    if scheduler is None:
+        from .processes import Processes
+
+        return Processes(limits.threads or available_cores())
+    from .cluster import Cluster
+
+    return Cluster(scheduler)
