@@ -4,6 +4,7 @@ Run `python bench/measures.py`. It prints a Markdown table, and exits 1 if the e
 """
 
 import argparse
+import re
 import sys
 import time
 
@@ -88,7 +89,9 @@ def main():
                 faults.append(f"the engines disagree on {name} of {source}")
         label = ", ".join([name, *(f"{key.replace('_', ' ')} {value}" for key, value in options.items())])
         value = "" if ours.value is None else ours.value
-        print(f"| {label} | `{source}` | {value} | {show_time(ours, seconds)} | {peer} | {ratio} |", flush=True)
+        size = re.fullmatch(table(r"(\d+)", r"(\d+)"), source)
+        shown = " × ".join(size.groups()) if size else f"`{source}`"
+        print(f"| {label} | {shown} | {value} | {show_time(ours, seconds)} | {peer} | {ratio} |", flush=True)
     sys.exit("\n".join(faults) or 0)
 
 

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from itertools import islice
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .._engine.cover import Bracket, Cover, Target, make_cover
 from .._engine.oracles import answer_mask
@@ -17,6 +20,7 @@ from .._model.problem import Problem
 from .measured import Measured, Request, require
 
 CORES_PER_ROUND = 256
+MOST_PAIR_CELLS = 10_000_000
 
 
 def unsplit_cores(problem: Problem, chosen: Sequence[int], budget: Budget) -> Iterator[tuple[int, ...]]:
@@ -46,8 +50,11 @@ def unsplit_cores(problem: Problem, chosen: Sequence[int], budget: Budget) -> It
         elif problem.survivors > 1:
             yield cell[: problem.survivors + 1]
         else:
-            inside = mask_of(cell)
-            yield from ((h, next(members(rivals))) for h in cell if (rivals := problem.rivals(h) & inside))
+            earlier = 0
+            for concept in cell:
+                if rivals := problem.rivals(concept) & earlier:
+                    yield rivals.bit_length() - 1, concept
+                earlier |= 1 << concept
 
 
 class _Splitters(Cover):
@@ -65,17 +72,56 @@ class _Splitters(Cover):
                 inner.put(index, keep)
             if (chosen := inner.within(limit, offered)) is None:
                 return None
-            cores = np.array(list(islice(unsplit_cores(self._problem, chosen, self.budget), CORES_PER_ROUND)))
-            if not len(cores):
+            if not self._add_cores(chosen):
                 return chosen
-            for index, query in enumerate(self._problem.queries):
-                self.budget.step()
-                if (codes := query.answers.codes) is None:
-                    whole = query.answers.matrix()[:, cores].all(axis=2).any(axis=0)
-                else:
-                    whole = (codes[cores] == codes[cores[:, :1]]).all(axis=1)
-                self.keeps[index] |= pack(np.asarray(whole)) << self.target.size
-            self.target = Target(self.target.size + len(cores))
+
+    def greedy(self) -> list[int]:
+        """Adds the query that splits most of the next cores per unit of cost, until there are none."""
+        chosen: list[int] = []
+        while count := self._add_cores(chosen):
+            known = self.target.size - count
+            gains = [count - (keep >> known).bit_count() for keep in self.keeps]
+            chosen.append(max(range(len(gains)), key=lambda query: Fraction(gains[query], self.costs[query])))
+        return chosen
+
+    def add_close_pairs(self) -> None:
+        """Starts from the conflicting pairs that the fewest queries split. Met one a round, they take long."""
+        problem = self._problem
+        if problem.survivors > 1 or problem.size**2 * len(self.costs) > MOST_PAIR_CELLS:
+            return
+        pairs = np.array([(g, h) for h in range(problem.size) for g in members(problem.rivals(h) & (1 << h) - 1)])
+        if len(pairs):
+            whole = np.sum(list(self._keeps_of(pairs)), axis=0)
+            self._add(pairs[whole >= np.sort(whole)[-min(problem.size, len(pairs))]])
+
+    def _add_cores(self, chosen: list[int]) -> int:
+        cores = list(islice(unsplit_cores(self._problem, chosen, self.budget), CORES_PER_ROUND))
+        if cores:
+            self._add(np.array(cores))
+        return len(cores)
+
+    def _add(self, cores: NDArray[np.intp]) -> None:
+        for index, whole in enumerate(self._keeps_of(cores)):
+            self.keeps[index] |= pack(whole) << self.target.size
+        self.target = Target(self.target.size + len(cores))
+
+    def _keeps_of(self, cores: NDArray[np.intp]) -> Iterator[Any]:
+        """For each query, which cores lie whole in one of its answers."""
+        for query in self._problem.queries:
+            self.budget.step()
+            if (codes := query.answers.codes) is None:
+                yield query.answers.matrix()[:, cores].all(axis=2).any(axis=0)
+            else:
+                yield (codes[cores] == codes[cores[:, :1]]).all(axis=1)
+
+
+def _counting_bound(problem: Problem) -> int:
+    """The queries' answers must make enough cells to hold every concept, `survivors` to a cell."""
+    if problem.classes is not None or problem.conflicts is not None or not problem.queries:
+        return 0
+    widest = max(2, *(len(query.answers.names) for query in problem.queries))
+    asked = next(count for count in range(problem.size) if problem.survivors * widest**count >= problem.size)
+    return asked * min(problem.scaled_costs[0])
 
 
 def fixed_set_cost(request: Request) -> Measured:
@@ -85,9 +131,11 @@ def fixed_set_cost(request: Request) -> Measured:
     with suppress(Stopped):
         if core := next(unsplit_cores(problem, range(len(costs)), budget), None):
             return Measured(INFINITY, INFINITY, {}, mask_of(core))
-        bracket = Bracket(0, sum(costs), list(range(len(costs))))
+        bracket = Bracket(_counting_bound(problem), sum(costs), list(range(len(costs))))
         search = _Splitters(problem, budget, request.engine)
-        bracket = search.bracket() or bracket
+        bracket.chosen = search.greedy()
+        bracket.upper_bound = search.price(bracket.chosen)
+        search.add_close_pairs()
         search.narrow(bracket)
     if bracket is None:
         return Measured(0, INFINITY, {})

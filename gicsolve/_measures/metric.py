@@ -119,8 +119,8 @@ def _near(request: Request, concepts: list[int]) -> Iterator[NDArray[np.bool_]]:
 def _packings(balls: list[int], budget: Budget) -> Iterator[tuple[list[int], int]]:
     """Ever larger sets with no member in another's ball, each with an upper bound. The last bound is its size.
 
-    A packing takes at most one concept from a group that is pairwise near, so a split into such groups bounds it
-    (Tomita and Seki, "An efficient branch-and-bound algorithm for finding a maximum clique").
+    A packing takes at most one concept from a group that is pairwise near, so a split into such groups bounds it.
+    This is the colouring bound of maximum clique search.
     """
     # The loneliest concepts come first: they make the best greedy packing, and the fewest groups.
     order = sorted(range(len(balls)), key=lambda h: balls[h].bit_count())

@@ -54,8 +54,10 @@ def splitting_index(request: Request) -> Measured:
     # Every edge is parted by a mass of r, of which less than τ is exempt (So, Lemma 15). Used only at a limit.
     lower_bound = (radius - tau) / (1 - tau) if radius > tau else Fraction(0)
     with suppress(Stopped):
-        for concept in range(0, len(table), len(table) // GREEDY_STARTS + 1) if len(groups) > FEW_KINDS else ():
-            edges.offer_greedy(table[concept], request.budget)
+        if len(groups) > FEW_KINDS:
+            constant = (np.full(len(weights), label) for label in (0, 1))
+            for oracle in (*constant, *table[:: len(table) // GREEDY_STARTS + 1]):
+                edges.offer_greedy(oracle, request.budget)
         if request.engine == "cpsat":
             from .._engine.cpsat_models import lower_level_by_cpsat
 

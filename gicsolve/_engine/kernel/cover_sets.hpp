@@ -1,11 +1,18 @@
 // The largest sets of points that are stars, or are shattered. point_sets.py holds their twins.
 #pragma once
 
+#include <numeric>
 #include <optional>
 
 #include "cover_bits.hpp"
 
 namespace cover {
+
+inline std::vector<int> indices_of(const std::vector<Bits>& sets) {
+    std::vector<int> indices(sets.size());
+    std::iota(indices.begin(), indices.end(), 0);
+    return indices;
+}
 
 // Finds `size` sets of which each alone removes some element. keeps[i] holds the elements that set i leaves.
 class Irredundant {
@@ -15,9 +22,7 @@ class Irredundant {
 
     std::optional<std::vector<int>> find(const Bits& alive) {
         levels_[0].alive = alive;
-        std::vector<int> all(keeps_.size());
-        for (std::size_t i = 0; i < all.size(); ++i) all[i] = static_cast<int>(i);
-        return search(all) ? std::optional(chosen_) : std::nullopt;
+        return search(indices_of(keeps_)) ? std::optional(chosen_) : std::nullopt;
     }
 
   private:
@@ -74,9 +79,7 @@ class Shattered {
         words_ = alive.size();
         levels_[0].rows = alive;
         levels_[0].cells = {{count(alive), 0}};
-        std::vector<int> all(keeps_.size());
-        for (std::size_t i = 0; i < all.size(); ++i) all[i] = static_cast<int>(i);
-        return search(all) ? std::optional(chosen_) : std::nullopt;
+        return search(indices_of(keeps_)) ? std::optional(chosen_) : std::nullopt;
     }
 
   private:
