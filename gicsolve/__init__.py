@@ -25,7 +25,18 @@ _EXPORTS = {
     "_formats.load": ("load",),
     "_formats.objects": ("from_function", "from_graph", "from_sets", "from_table"),
     "_render.strategy": ("render",),
-    "_learners.play": ("play",),
+    "_learners.play": ("Session", "play"),
+    "_api.lower": ("coin_bound", "hard_worlds", "world_bound"),
+    "_theorems.claim": ("Check", "Claim"),
+    "_theorems.facts": ("Facts",),
+    "_theorems.catalogue": ("Verification",),
+    "_learners.policy": ("VersionSpace",),
+    "_learners.contest": ("Comparison", "Learning"),
+    "_learners.simulation": ("Simulation", "Simulations"),
+    "_learners.coins": ("CoinBound",),
+    "_learners.testing": ("WorldBound",),
+    "_learners.hard": ("HardWorlds",),
+    "_formats.reading": ("Reading",),
     "_api.solve": ("solve",),
     "_api.gic": ("gic",),
     "_api.measure": ("measure",),
@@ -46,6 +57,9 @@ if _TYPE_CHECKING:
     from ._api.gic import gic as gic
     from ._api.hunt import hunt as hunt
     from ._api.learn import learn as learn
+    from ._api.lower import coin_bound as coin_bound
+    from ._api.lower import hard_worlds as hard_worlds
+    from ._api.lower import world_bound as world_bound
     from ._api.measure import measure as measure
     from ._api.pac import pac as pac
     from ._api.report import report as report
@@ -60,7 +74,17 @@ if _TYPE_CHECKING:
     from ._formats.objects import from_graph as from_graph
     from ._formats.objects import from_sets as from_sets
     from ._formats.objects import from_table as from_table
+    from ._formats.reading import Reading as Reading
+    from ._learners.coins import CoinBound as CoinBound
+    from ._learners.contest import Comparison as Comparison
+    from ._learners.contest import Learning as Learning
+    from ._learners.hard import HardWorlds as HardWorlds
+    from ._learners.play import Session as Session
     from ._learners.play import play as play
+    from ._learners.policy import VersionSpace as VersionSpace
+    from ._learners.simulation import Simulation as Simulation
+    from ._learners.simulation import Simulations as Simulations
+    from ._learners.testing import WorldBound as WorldBound
     from ._model.errors import GicsolveError as GicsolveError
     from ._model.errors import InputError as InputError
     from ._model.errors import InternalError as InternalError
@@ -71,6 +95,10 @@ if _TYPE_CHECKING:
     from ._model.result import Result as Result
     from ._model.strategy import Strategy as Strategy
     from ._render.strategy import render as render
+    from ._theorems.catalogue import Verification as Verification
+    from ._theorems.claim import Check as Check
+    from ._theorems.claim import Claim as Claim
+    from ._theorems.facts import Facts as Facts
 else:
 
     def __getattr__(name: str) -> object:

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from .._engine.cost import cost_complexity
+from .._engine.cost_outcome import Request
 from .._formats.load import Source, load
 from .._model.errors import UnsupportedError, unknown_name
 from .._model.files import FilePath
@@ -9,6 +10,7 @@ from .._model.instance import query_index
 from .._model.limits import Budget, Limits
 from .._model.problem import Problem
 from .._model.result import Result
+from .._proofs.write_cost import solve_with_proof
 
 _ENGINES = ("search", "reference")
 
@@ -43,4 +45,8 @@ def solve(
             raise UnsupportedError("--pool-size cannot be combined with --first or --proof")
         return growth("cost_complexity", instance, goal, pool_size, budget, engine=engine)
     forced = None if first is None else query_index(instance, first)
-    return cost_complexity(Problem(instance, goal), budget, engine=engine, first=forced)
+    if proof is None:
+        return cost_complexity(Problem(instance, goal), budget, engine=engine, first=forced)
+    if engine != "search":
+        raise UnsupportedError("--proof needs the default engine, search")
+    return solve_with_proof(Problem(instance, goal), budget, proof, Request(forced, recording=True))

@@ -47,7 +47,9 @@ def run_engine(problem: Problem, budget: Budget, engine: str, request: Request) 
     elif uses_kernel(problem):
         outcome = cost_kernel.search_in_kernel(problem, budget, request)
     else:
-        cause = "the costs or answers do not fit the compiled search" if cost_kernel.kernel else "no kernel was compiled"
+        cause = (
+            "the costs or answers do not fit the compiled search" if cost_kernel.kernel else "no kernel was compiled"
+        )
         warnings.warn(f"{cause}, so this runs on the slow engine, in Python", RuntimeWarning, stacklevel=3)
         engine, outcome = "python", _after_greedy(problem, budget, request, _run_twin)
     extra: dict[str, Any] = {"engine": engine, "search_seconds": outcome.seconds}

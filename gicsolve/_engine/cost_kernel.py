@@ -22,7 +22,7 @@ except ImportError:
     kernel = None
 
 # What `Request.without` may name. Without "thrift", the costly techniques run wherever they apply.
-TECHNIQUES = ("counting", "siblings", "cores", "last_query", "oracle", "symmetry", "memo", "vectors", "thrift")
+TECHNIQUES = ("counting", "siblings", "cores", "last_query", "oracle", "exits", "symmetry", "memo", "vectors", "thrift")
 MAX_TOTAL_COST = 2**60
 MAX_ANSWERS = 2**16
 POLISH_SECONDS = 2.0

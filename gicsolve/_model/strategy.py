@@ -61,8 +61,11 @@ class Strategy:
         return strategy_html(self)
 
 
-def replay(problem: Problem, plan: Plan) -> Strategy:
-    """Follows every answer that can occur, and prices the plan. Raises InputError unless it always finishes."""
+def replay(problem: Problem, plan: Plan, at_leaf: Callable[[int, Sequence[int]], None] | None = None) -> Strategy:
+    """Follows every answer that can occur, and prices the plan. Raises InputError unless it always finishes.
+
+    `at_leaf` is told of each leaf's step, and the concepts that reach it.
+    """
     costs, unit = problem.scaled_costs
     instance = problem.instance
     # A state is a step with the concepts that reach it. `order` is a reverse post-order: branches lead forward.
@@ -86,6 +89,8 @@ def replay(problem: Problem, plan: Plan) -> Strategy:
             if not problem.are_finished(alive):
                 names = ", ".join(instance.concepts[h] for h in alive[:4])
                 raise InputError(f"the strategy stops unfinished, with {len(alive)} concepts left, such as {names}")
+            if at_leaf:
+                at_leaf(index, alive)
             continue
         query = problem.queries[step[0]]
         for answer, left in reversed(query.answers.split(alive).items()):

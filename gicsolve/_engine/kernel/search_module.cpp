@@ -21,22 +21,25 @@ Techniques techniques_from(const std::vector<std::string>& flipped) {
   const std::map<std::string, bool*> switches{
       {"counting", &use.counting}, {"siblings", &use.siblings}, {"cores", &use.cores}, {"last_query", &use.last_query},
       {"oracle", &use.oracle},     {"symmetry", &use.symmetry}, {"memo", &use.memo},   {"vectors", &use.vectors},
-      {"thrift", &use.thrift}};
+      {"exits", &use.exits},       {"thrift", &use.thrift}};
   for (const std::string& name : flipped) *switches.at(name) = false;
   return use;
 }
 
 class Search {
  public:
-  Search(int size, const std::vector<Cost>& costs, const std::vector<int>& answer_counts, const std::vector<Array>& arrays,
-         int survivors, std::vector<int> classes, nb::bytes conflicts, int first, const std::vector<std::string>& without,
-         std::size_t memory_bytes, bool recording) {
+  Search(int size, const std::vector<Cost>& costs, const std::vector<int>& answer_counts,
+         const std::vector<Array>& arrays, int survivors, std::vector<int> classes, nb::bytes conflicts, int first,
+         const std::vector<std::string>& without, std::size_t memory_bytes, bool recording) {
     std::vector<QueryInput> queries;
     for (std::size_t q = 0; q < arrays.size(); q++) {
       QueryInput& query = queries.emplace_back(QueryInput{costs[q], answer_counts[q], nullptr, nullptr, nullptr});
-      if (arrays[q].ndim() == 2) query.flags = static_cast<const std::uint8_t*>(arrays[q].data());
-      else if (arrays[q].itemsize() == 1) query.bytes = static_cast<const std::uint8_t*>(arrays[q].data());
-      else query.codes = static_cast<const std::uint32_t*>(arrays[q].data());
+      if (arrays[q].ndim() == 2)
+        query.flags = static_cast<const std::uint8_t*>(arrays[q].data());
+      else if (arrays[q].itemsize() == 1)
+        query.bytes = static_cast<const std::uint8_t*>(arrays[q].data());
+      else
+        query.codes = static_cast<const std::uint32_t*>(arrays[q].data());
     }
     GoalInput goal{survivors, std::move(classes), Words(conflicts.size() / sizeof(Word))};
     std::copy_n(conflicts.c_str(), conflicts.size(), reinterpret_cast<char*>(goal.conflicts.data()));
@@ -65,8 +68,10 @@ class Search {
     nb::list plan;
     for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
       nb::dict branches;
-      for (auto [answer, next] : step->branches) branches[nb::int_(table.answer_origin(step->query, answer))] = steps.size() - 1 - next;
-      plan.append(step->query < 0 ? nb::none() : nb::object(nb::make_tuple(table.queries[step->query].origin, branches)));
+      for (auto [answer, next] : step->branches)
+        branches[nb::int_(table.answer_origin(step->query, answer))] = steps.size() - 1 - next;
+      plan.append(step->query < 0 ? nb::none()
+                                  : nb::object(nb::make_tuple(table.queries[step->query].origin, branches)));
     }
     return plan;
   }
@@ -95,7 +100,8 @@ class Search {
     try {
       while (!is_done()) {
         if (PyErr_CheckSignals()) throw nb::python_error();
-        if (!nb::cast<bool>(poll(solver->lower_bound.load(), solver->upper_bound.load()))) solver->shared.cancelled = true;
+        if (!nb::cast<bool>(poll(solver->lower_bound.load(), solver->upper_bound.load())))
+          solver->shared.cancelled = true;
       }
     } catch (...) {
       solver->shared.cancelled = true;
@@ -109,8 +115,8 @@ class Search {
 NB_MODULE(_search_kernel, module) {
   module.attr("UNLIMITED") = UNLIMITED;
   nb::class_<Search>(module, "Search")
-      .def(nb::init<int, const std::vector<Cost>&, const std::vector<int>&, const std::vector<Array>&, int, std::vector<int>,
-                    nb::bytes, int, const std::vector<std::string>&, std::size_t, bool>())
+      .def(nb::init<int, const std::vector<Cost>&, const std::vector<int>&, const std::vector<Array>&, int,
+                    std::vector<int>, nb::bytes, int, const std::vector<std::string>&, std::size_t, bool>())
       .def("solve", &Search::solve)
       .def("polish", &Search::polish)
       .def("plan", &Search::plan)

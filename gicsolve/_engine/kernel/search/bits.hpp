@@ -47,7 +47,8 @@ inline bool within(const Word* set, const Word* other, int words) {
 }
 
 // The first bit of the words `word(0)`, `word(1)`, ..., or -1.
-template <class F> int first_of(int words, F word) {
+template <class F>
+int first_of(int words, F word) {
   for (int w = 0; w < words; w++)
     if (Word bits = word(w)) return w * 64 + std::countr_zero(bits);
   return -1;
@@ -57,17 +58,20 @@ inline int first(const Word* set, int words) {
   return first_of(words, [&](int w) { return set[w]; });
 }
 
-template <class F> void each_of(int words, auto word, F visit) {
+template <class F>
+void each_of(int words, auto word, F visit) {
   for (int w = 0; w < words; w++)
     for (Word bits = word(w); bits; bits &= bits - 1) visit(w * 64 + std::countr_zero(bits));
 }
 
-template <class F> void each(const Word* set, int words, F visit) {
+template <class F>
+void each(const Word* set, int words, F visit) {
   each_of(words, [&](int w) { return set[w]; }, visit);
 }
 
 // The first member that passes the test, or -1.
-template <class F> int find(const Word* set, int words, F test) {
+template <class F>
+int find(const Word* set, int words, F test) {
   for (int w = 0; w < words; w++)
     for (Word bits = set[w]; bits; bits &= bits - 1)
       if (int item = w * 64 + std::countr_zero(bits); test(item)) return item;
@@ -122,11 +126,13 @@ namespace loops {
     for (int w = 0; w < words; w++) differ[w] |= a[w] ^ b[w];
 }
 
-#define GICSOLVE_LOOPS(name, attribute)                                                                           \
+#define GICSOLVE_LOOPS(name, attribute)                                                                          \
   attribute inline int count_##name(const Word* s, int w, const Word* c, std::size_t stride, int n, Word* out) { \
     return count(s, w, c, stride, n, out);                                                                       \
   }                                                                                                              \
-  attribute inline void differ_##name(const Word* a, const Word* b, int p, int w, Word* out) { differ(a, b, p, w, out); }
+  attribute inline void differ_##name(const Word* a, const Word* b, int p, int w, Word* out) {                   \
+    differ(a, b, p, w, out);                                                                                     \
+  }
 GICSOLVE_LOOPS(plain, )
 #if defined(__x86_64__)
 GICSOLVE_LOOPS(avx2, [[gnu::target("avx2,popcnt")]])

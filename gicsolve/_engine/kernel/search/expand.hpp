@@ -8,15 +8,21 @@ namespace search {
 inline Verdict Worker::expand(const Question& question, Frame& frame) {
   const auto [space, size, hash, budget, core, depth] = question;
   if (!list_moves(question, frame)) return refuted("count", core, budget);
-  if (!frame.queue.empty() && oracle_refutes(question, frame, nullptr)) return refuted("oracle", core, budget, {}, oracle.fields);
+  if (!frame.queue.empty() && oracle_refutes(question, frame, nullptr))
+    return refuted("oracle", core, budget, evidence.children, evidence.fields);
 
+  Experience& past = experience_at(budget);
   const Work started = work();
-  const auto by_score = [](const Move& a, const Move& b) { return std::pair{a.score, a.query} < std::pair{b.score, b.query}; };
+  const auto by_score = [](const Move& a, const Move& b) {
+    return std::pair{a.score, a.query} < std::pair{b.score, b.query};
+  };
   std::vector<Move>& queue = frame.queue;
   const std::size_t fresh = queue.size();  // the moves after these were put off once
   std::optional<Symmetry> symmetry;
-  Work symmetry_due = !use.thrift ? 0 : frame.symmetry_patience * K3 * size * Work(frame.moves.size());
+  Work symmetry_due = !use.thrift ? 0 : SYMMETRY_WORK_PER_CELL * size * Work(frame.moves.size());
+  Work symmetry_work = 0;
   bool symmetric = false;
+  int searched = 0, mirrored = 0;
   clear(core, words);
   frame.children.clear();
   if (fresh) std::iter_swap(queue.begin(), std::min_element(queue.begin(), queue.end(), by_score));
@@ -25,7 +31,7 @@ inline Verdict Worker::expand(const Question& question, Frame& frame) {
     const Move move = queue[turn];
     if (!has(frame.open.data(), move.query)) continue;
     const Word key = mix(hash + mix(Word(budget)) + move.query);
-    const bool shares = in_team && frame.refutation_work > 20'000;
+    const bool shares = in_team && std::max(past.refutation_work, work() - started) > 20'000;
     if (shares && turn > 0 && turn < fresh && shared.claims.taken(key)) {
       queue.push_back(move);
       continue;
@@ -34,20 +40,22 @@ inline Verdict Worker::expand(const Question& question, Frame& frame) {
     const Verdict child = try_move(question, frame, move);
     if (child.solved) return child;
     if (child.bound > budget) return copy(core, frame.child_core.data(), words), child;
-    if (turn == 0 && fresh > 1 && oracle_refutes(question, frame, &move)) return refuted("oracle", core, budget, {}, oracle.fields);
+    if (turn == 0 && fresh > 1 && oracle_refutes(question, frame, &move))
+      return refuted("oracle", core, budget, evidence.children, evidence.fields);
     unite(core, frame.child_core.data(), words);
     if (recorder) frame.children.push_back(child.proof);
     drop(frame.open.data(), move.query);
     if (use.siblings) close_holders(question, frame, child.bound);
-    frame.refutation_work = std::max(frame.refutation_work, (work() - started) / 4);
+    searched++;
 
     // Symmetry is looked for once the search here has cost as much as looking would.
-    if (use.symmetry && !symmetric && work() - started >= symmetry_due && size_of(frame.open.data(), table.query_words) > 1) {
+    if (use.symmetry && !symmetric && (past.symmetry.solvent() || !use.thrift) && work() - started >= symmetry_due &&
+        size_of(frame.open.data(), table.query_words) > 1) {
       const Work allowance = !use.thrift ? UNLIMITED : 8 * (work() - started);
       symmetry.emplace(table, space, frame.moves);
       symmetric = symmetry->find_orbits([&] { return symmetry->work < allowance && !shared.out_of_time(); });
       symmetry_due = symmetry->work >= allowance ? allowance : UNLIMITED;
-      frame.symmetry_patience = symmetric ? 1 : std::min<Work>(frame.symmetry_patience * 2, 256);
+      past.symmetry.earn(-symmetry->work), symmetry_work += symmetry->work;
       scanner.work += symmetry->work;
     }
     if (symmetric) {
@@ -55,23 +63,20 @@ inline Verdict Worker::expand(const Question& question, Frame& frame) {
       for (std::size_t j = 0; j < fallen.size(); j++)
         if (!has(frame.open.data(), frame.moves[j].query)) fallen[symmetry->orbit[j]] = true;
       for (std::size_t j = 0; j < fallen.size(); j++)
-        if (fallen[symmetry->orbit[j]]) drop(frame.open.data(), frame.moves[j].query);
+        if (fallen[symmetry->orbit[j]] && has(frame.open.data(), frame.moves[j].query))
+          drop(frame.open.data(), frame.moves[j].query), mirrored++;
     }
   }
 
-  const Work spent = work() - started;
-  frame.refutation_work += (spent - frame.refutation_work) / 8;
-  for (Account& account : frame.oracle_accounts) account.earn(spent / K2);
+  const Work spent = work() - started - symmetry_work;
+  past.refutation_work += past.refutation_work ? (spent - past.refutation_work) / 8 : spent;
+  for (Account& account : past.oracles) account.earn(spent / TRIAL_SHARE);
+  past.symmetry.earn(spent / TRIAL_SHARE + spent / std::max(searched, 1) * mirrored / 4);
+  add_counted_to_core(question, frame);
   std::string fields;
-  if (symmetric) {
-    copy(core, space, words);
-    if (recorder) {
-      fields = R"(,"symmetries":[)";
-      for (const auto& permutation : symmetry->permutations) append_list(fields, permutation), fields += ',';
-      close_list(fields);
-    }
-  } else {
-    add_counted_to_core(question, frame);
+  if (mirrored) {
+    symmetry->close(core);
+    if (recorder) fields = symmetry->describe(core);
   }
   return refuted("split", core, budget, frame.children, fields);
 }
@@ -80,9 +85,13 @@ inline Verdict Worker::expand(const Question& question, Frame& frame) {
 inline bool Worker::list_moves(const Question& question, Frame& frame) {
   const auto [space, size, hash, budget, core, depth] = question;
   scanner.scan(space, size, table.affordable(budget), frame.moves);
-  const std::size_t bytes = (frame.moves.capacity() + frame.queue.capacity()) * sizeof(Move) + (frame.cores.size() + 2) * words * sizeof(Word);
+  const std::size_t bytes = (frame.moves.capacity() + frame.queue.capacity()) * sizeof(Move) + 2 * words * sizeof(Word);
   if (bytes > frame.bytes) shared.scratch_room -= std::int64_t(bytes - std::exchange(frame.bytes, bytes));
-  const std::vector<Move>& moves = frame.moves;
+  std::vector<Move>& moves = frame.moves;
+  if (scanner.counts_pairs())
+    scanner.count_pairs(space, size, moves, [&](Move& move, std::int64_t left, std::int64_t pairs) {
+      move.score = float(table.costs[move.query]) / float(pairs - left + 1);
+    });
   const bool counts = use.counting && table.by_size() && !moves.empty();
   std::int64_t child_reach = UNLIMITED;
   if (counts) {
@@ -106,7 +115,7 @@ inline bool Worker::list_moves(const Question& question, Frame& frame) {
     }
     add((move.largest > most ? frame.counted : frame.open).data(), move.query);
     if (move.largest > most) continue;
-    move.score = float(cost) / (table.logs[size] - table.logs[move.largest] + 1e-7f);
+    if (!scanner.counts_pairs()) move.score = float(cost) / (table.logs[size] - table.logs[move.largest] + 1e-7f);
     frame.queue.push_back(move);
   }
   return true;
@@ -123,7 +132,7 @@ inline Verdict Worker::try_move(const Question& question, Frame& frame, const Mo
     worst = std::max(worst, verdict.bound);
     return verdict.solved;
   };
-  if (!may_go_on()) throw Stopped{};
+  poll();
   if (!solves(move.top)) return verdict;
   const int answers = table.queries[move.query].answers;
   if (answers == 2) return solves(1 - move.top) ? Verdict{true, cost + worst, move.query, 0} : verdict;
@@ -140,33 +149,54 @@ inline Verdict Worker::try_move(const Question& question, Frame& frame, const Mo
 
 // Tries the oracle of largest answers; or, once the move `lost` has failed, the one that keeps most of its core.
 inline bool Worker::oracle_refutes(const Question& question, Frame& frame, const Move* lost) {
-  Account& account = frame.oracle_accounts[lost != nullptr];
-  if (!use.oracle || (account.balance < 0 && use.thrift) || !oracle.fits(question.size, frame.moves.size())) return false;
+  Experience& past = experience_at(question.budget);
+  Account& account = past.oracles[lost != nullptr];
+  if (!use.oracle || side_depth || (!account.solvent() && use.thrift) ||
+      !oracle.fits(question.size, frame.moves.size()))
+    return false;
   const Work started = work();
+  fixed = frame.moves, exits.clear();
   if (lost) {
-    other_oracle = frame.moves;
     bool differs = false;
     std::vector<int> sizes(table.widest);
-    for (Move& move : other_oracle) {
+    for (Move& move : fixed) {
       table.count_answers(frame.child_core.data(), move.query, sizes.data());
       for (int a = 0; a < table.queries[move.query].answers; a++)
         if (sizes[a] > sizes[move.top]) move.top = a, differs = true;
-      scanner.work += table.queries[move.query].answers * words;
+      scanner.work += table.queries[move.query].answers * (5 + words);
     }
     if (!differs) return account.earn(started - work()), false;
   }
-  const auto finding = oracle.run(question.space, lost ? other_oracle : frame.moves, question.budget, question.core, [&] { return may_go_on(); });
-  if (finding == OracleBound::Finding::unknown) throw Stopped{};
-  if (finding == OracleBound::Finding::none) return account.earn(K4 * std::max(frame.refutation_work, work() - started)), true;
-  // A certificate that only just fits is a good guess at the queries that a strategy must ask.
-  if (!lost && K5) {
-    Cost price = 0;
-    for (int query : oracle.certificate) price += table.costs[query];
-    if (oracle.work - started > 0 || price)
-    for (Move& move : frame.queue)
-      if (std::count(oracle.certificate.begin(), oracle.certificate.end(), move.query) && oracle.backtracked) move.score /= 16;
+  const auto is_rich = [&](const Move& move) { return table.queries[move.query].answers > 2; };
+  if (const std::size_t rich = std::count_if(fixed.begin(), fixed.end(), is_rich);
+      use.exits && rich <= ExitBound::MOST_EXITS && rich < fixed.size() && question.budget <= ExitBound::MOST_BUDGET) {
+    std::copy_if(fixed.begin(), fixed.end(), std::back_inserter(exits), is_rich);
+    std::erase_if(fixed, is_rich);
   }
-  if (!oracle.backtracked) account.earn(started - work());
+  struct Leave {
+    std::size_t& depth;
+    ~Leave() { depth = 0; }
+  } leave{side_depth = question.depth + 1};
+  const bool is_free = !use.thrift || (!past.refutation_work && past.free_oracles > 0);
+  evidence.reset(), side_limit = is_free ? UNLIMITED : started + account.savings() + 2 * past.refutation_work + 10'000;
+  bool refutes = oracle.refutes(question.space, fixed, question.budget);
+  if (refutes && !exits.empty()) {
+    ExitBound bound(table, fixed, guide, evidence, scanner.work);
+    refutes = bound.refutes(question.space, exits, question.budget);
+  }
+  const Work spent = work() - started;
+  if (refutes) {
+    if (is_free)
+      past.free_oracles--;
+    else
+      account.earn(past.refutation_work / 2 - spent);
+    return copy(question.core, evidence.core.data(), words), true;
+  }
+  // A certificate that was hard to find is a good guess at the queries that a strategy must ask.
+  const bool guides = work() < side_limit && oracle.backtracked && !oracle.openers.empty();
+  for (Move& move : frame.queue)
+    if (guides && !lost && std::count(oracle.openers.begin(), oracle.openers.end(), move.query)) move.score /= 16;
+  if (!guides || !table.by_size()) account.earn(-spent);
   return false;
 }
 
@@ -189,7 +219,8 @@ inline void Worker::add_counted_to_core(const Question& question, Frame& frame) 
     if (!has(frame.counted.data(), move->query)) continue;
     while (limit->first != table.costs[move->query]) ++limit;
     table.cut(question.space, move->query, move->top, spare.data());
-    add_lowest(question.core, spare.data(), limit->second + 1 - size_of_both(question.core, spare.data(), words), words);
+    add_lowest(question.core, spare.data(), limit->second + 1 - size_of_both(question.core, spare.data(), words),
+               words);
     scanner.work += 4 * words;
   }
 }

@@ -16,12 +16,14 @@ struct Greedy {
 
 class RatioLearner {
  public:
-  RatioLearner(Shared& shared) : shared(shared), table(shared.table), scanner(table), tally(table.class_count), part(table.words) {}
+  RatioLearner(Shared& shared)
+      : shared(shared), table(shared.table), scanner(table), tally(table.class_count), part(table.words) {}
   Work work() const { return scanner.work; }
 
   Greedy run(int first) {
     try {
-      greedy.plan = build_plan(table, first, UNLIMITED, [&](const Members& members, const Word* space, Cost) { return choose(members, space); });
+      greedy.plan = build_plan(table, first, UNLIMITED,
+                               [&](const Members& members, const Word* space, Cost) { return choose(members, space); });
     } catch (Stopped) {
     }
     return std::move(greedy);
@@ -44,7 +46,8 @@ class RatioLearner {
   int choose(const Members& members, const Word* space) {
     const int size = int(members.size());
     const bool late = is_late();
-    if (!table.overlapping.empty() && ((bytes += STEP_BYTES + 8 * size) > shared.memory_bytes || (late && Shared::Clock::now() > late_since + GRACE)))
+    if (!table.overlapping.empty() &&
+        ((bytes += STEP_BYTES + 8 * size) > shared.memory_bytes || (late && Shared::Clock::now() > late_since + GRACE)))
       greedy.exact = false, throw Stopped{};
     // In haste, look at a few queries only, and at more if none of them splits the space.
     for (int limit = late ? 64 : table.query_count;; limit *= 4) {
@@ -52,19 +55,27 @@ class RatioLearner {
       if (!moves.empty() || limit >= table.query_count) break;
     }
     if (moves.empty()) greedy.unsplittable = members, throw Stopped{};
-    bool by_size = table.by_size() || late;
-    const std::int64_t pairs = by_size ? 0 : count_pairs(members);
     int best = -1;
     std::int64_t best_gain = 0;
-    for (const Move& move : moves) {
-      std::int64_t gain = size - std::max(move.largest, table.survivors);
-      if (!by_size) {
-        gain = pairs;
-        for (const auto& [answer, left] : split(table, members, move.query)) gain = std::min(gain, pairs - count_pairs(left));
+    const auto offer = [&](const Move& move, std::int64_t left, std::int64_t potential) {
+      const std::int64_t gain = potential - left;
+      const __int128 lead =
+          best < 0 ? 1 : __int128(gain) * table.costs[best] - __int128(best_gain) * table.costs[move.query];
+      if (lead > 0 || (lead == 0 && table.queries[move.query].origin < table.queries[best].origin))
+        best = move.query, best_gain = gain;
+    };
+    if (table.by_size() || late) {
+      for (const Move& move : moves) offer(move, std::max(move.largest, table.survivors), size);
+    } else if (scanner.counts_pairs()) {
+      scanner.count_pairs(space, size, moves, offer);
+    } else {
+      const std::int64_t pairs = count_pairs(members);
+      for (const Move& move : moves) {
+        std::int64_t left = 0;
+        for (const auto& [answer, kept] : split(table, members, move.query)) left = std::max(left, count_pairs(kept));
+        offer(move, left, pairs);
+        if (size > 256 && is_late()) break;
       }
-      const __int128 lead = best < 0 ? 1 : __int128(gain) * table.costs[best] - __int128(best_gain) * table.costs[move.query];
-      if (lead > 0 || (lead == 0 && table.queries[move.query].origin < table.queries[best].origin)) best = move.query, best_gain = gain;
-      if (!by_size && size > 256 && is_late()) break;
     }
     return best;
   }
@@ -88,7 +99,8 @@ class RatioLearner {
       for (int h : members) pairs += size_of_both(part.data(), table.rivals(h), table.words);
       pairs /= 2;
     } else {
-      for (auto g = members.begin(); g != members.end(); ++g) pairs += std::count_if(members.begin(), g, [&](int h) { return table.conflict(*g, h); });
+      for (auto g = members.begin(); g != members.end(); ++g)
+        pairs += std::count_if(members.begin(), g, [&](int h) { return table.conflict(*g, h); });
     }
     return pairs;
   }

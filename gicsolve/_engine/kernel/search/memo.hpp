@@ -10,6 +10,8 @@
 namespace search {
 using ProofId = std::uint32_t;
 
+struct Stopped {};  // unwinds a search; nothing unproved is stored on the way out
+
 // The reply to "can this version space be finished within the budget?".
 struct Verdict {
   bool solved;
@@ -54,7 +56,8 @@ class Memo {
       copy((entry = weakest(shard, hash)) + HEAD, space, words);
     }
     head.work += work + 1;
-    if (verdict.solved && verdict.bound < head.upper_bound) head.upper_bound = verdict.bound, head.query = verdict.query;
+    if (verdict.solved && verdict.bound < head.upper_bound)
+      head.upper_bound = verdict.bound, head.query = verdict.query;
     if (!verdict.solved && verdict.bound > head.lower_bound) {
       head.lower_bound = verdict.bound, head.proof = verdict.proof;
       copy(entry + HEAD + words, core, words);
@@ -87,7 +90,9 @@ class Memo {
     return head;
   }
   Shard& shard_of(Word hash) { return shards[(hash >> 32) * shard_count >> 32]; }
-  Word* bucket_of(Shard& shard, Word hash) { return &shard.entries[((hash & 0xFFFFFFFF) * shard.buckets >> 32) * WAYS * stride]; }
+  Word* bucket_of(Shard& shard, Word hash) {
+    return &shard.entries[((hash & 0xFFFFFFFF) * shard.buckets >> 32) * WAYS * stride];
+  }
 
   Word* find_entry(Shard& shard, const Word* space, Word hash) {
     if (!shard.buckets) return nullptr;

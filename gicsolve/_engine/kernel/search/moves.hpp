@@ -17,7 +17,12 @@ class Scanner {
   int widest = 0;  // after `scan`: the most answers that a move can get
 
   explicit Scanner(const Table& table)
-      : table(table), counts(table.slots(table.query_count) + 8), sizes(table.widest + 1), open(table.query_words) {}
+      : table(table),
+        counts(table.slots(table.query_count) + 8),
+        sizes(table.widest + 1),
+        open(table.query_words),
+        of_class(table.words),
+        tally(table.widest) {}
 
   // The queries below `limit` that have no answer holding all of `space`, in order.
   void scan(const Word* space, int size, int limit, std::vector<Move>& moves) {
@@ -34,23 +39,59 @@ class Scanner {
       }
     } else {
       members.clear();
+      if (table.wide_count) each(space, table.words, [&](int h) { members.push_back(h); });
       for (int q = 0; q < limit; q++) {
-        const int* count = answer_sizes(space, size, q);
-        int largest = 0, parts = 0;
-        for (int a = 0; a < table.queries[q].answers; a++) largest = std::max(largest, count[a]), parts += count[a] > 0;
-        if (largest == size) continue;
-        widest = std::max(widest, parts);
-        *next++ = {q, int(std::find(count, count + table.widest, largest) - count), largest, 0};
+        int parts = 0;
+        *next = table.queries[q].wide && size < table.queries[q].answers / 4 ? measure_few(q, parts)
+                                                                             : measure_all(size, q, parts);
+        if (next->largest < size) widest = std::max(widest, parts), next++;
       }
     }
     moves.resize(next - moves.data());
   }
 
+  // One query's largest answer, without a scan.
+  Move measure(const Word* space, int query) {
+    table.count_answers(space, query, sizes.data());
+    const auto top = std::max_element(sizes.begin(), sizes.begin() + table.queries[query].answers);
+    work += 100 + table.queries[query].answers + 4 * table.words;
+    return {query, int(top - sizes.begin()), *top, 0};
+  }
+
+  // Under the class goal with few classes: the conflicting pairs in each answer, counted a class at a time.
+  bool counts_pairs() const { return table.class_count && table.class_count <= 32 && table.binary; }
+
+  // Makes `top` the answer that keeps most pairs, and calls `visit(move, its pairs, the pairs of the space)`.
+  template <class F>
+  void count_pairs(const Word* space, int size, std::vector<Move>& moves, F visit) {
+    if (moves.empty()) return;
+    const int limit = moves.back().query + 1;
+    alike.assign(2 * moves.size(), 0);
+    std::int64_t all_alike = 0;
+    for (int c = 0; c < table.class_count; c++) {
+      for (int w = 0; w < table.words; w++) of_class[w] = space[w] & table.class_mask(c)[w];
+      const std::int64_t members = size_of(of_class.data(), table.words);
+      if (!members) continue;
+      all_alike += members * members;
+      work += 3 * Work(moves.size()) + table.count_columns(of_class.data(), limit, counts.data()) * (2 + limit / 6);
+      for (std::size_t j = 0; j < moves.size(); j++) {
+        const std::int64_t count = std::int64_t(counts[moves[j].query]);
+        alike[2 * j] += count * count, alike[2 * j + 1] += (members - count) * (members - count);
+      }
+    }
+    for (std::size_t j = 0; j < moves.size(); j++) {
+      const std::int64_t larger = moves[j].largest, smaller = size - larger;
+      const std::int64_t in_top = larger * larger - alike[2 * j + moves[j].top],
+                         in_other = smaller * smaller - alike[2 * j + 1 - moves[j].top];
+      if (in_other > in_top) moves[j].top ^= 1;
+      visit(moves[j], std::max(in_top, in_other) / 2, (std::int64_t(size) * size - all_alike) / 2);
+    }
+  }
+
   // The size of each answer of a query, in the space that was scanned last.
-  const int* answer_sizes(const Word* space, int size, int query) {
+  const int* answer_sizes(int size, int query) {
     const Table::Query& q = table.queries[query];
     if (q.wide) {
-      if (members.empty()) each(space, table.words, [&](int h) { members.push_back(h); });
       const std::uint16_t* code = table.codes_of(query);
       std::fill_n(sizes.begin(), q.answers, 0);
       for (int h : members) sizes[code[h]]++;
@@ -85,7 +126,8 @@ class Scanner {
     table.add_differences(g, h, open.data());
     for (int q : table.overlapping) {
       bool parted = has(queries, q);
-      for (int a = 0; parted && a < table.queries[q].answers; a++) parted = !has(table.mask(q, a), g) || !has(table.mask(q, a), h);
+      for (int a = 0; parted && a < table.queries[q].answers; a++)
+        parted = !has(table.mask(q, a), g) || !has(table.mask(q, a), h);
       if (parted) add(open.data(), q);
     }
     for (int w = 0; w < table.query_words; w++) queries[w] &= open[w];
@@ -111,7 +153,8 @@ class Scanner {
   // Call `rank_gains` first, with at least this depth.
   std::int64_t reach(int depth) const {
     std::int64_t total = table.survivors, others = std::int64_t(widest - 1) * table.survivors;
-    for (int i = std::min(depth, int(gains.size())); i-- > 0; others = std::min<std::int64_t>(others * widest, table.size))
+    for (int i = std::min(depth, int(gains.size())); i-- > 0;
+         others = std::min<std::int64_t>(others * widest, table.size))
       total += std::min<std::int64_t>(gains[i], others);
     return total;
   }
@@ -132,6 +175,27 @@ class Scanner {
   const Table& table;
   Words counts;
   std::vector<int> sizes, members, gains;
-  Words open;
+  Words open, of_class;
+  std::vector<std::int64_t> alike;
+  std::vector<int> tally;  // all 0 between calls
+
+  Move measure_all(int size, int query, int& parts) {
+    const int* count = answer_sizes(size, query);
+    const int answers = table.queries[query].answers;
+    int largest = 0, nonempty = 0;
+    for (int a = 0; a < answers; a++) largest = std::max(largest, count[a]), nonempty += count[a] > 0;
+    parts = nonempty;
+    return {query, int(std::find(count, count + answers, largest) - count), largest, 0};
+  }
+
+  // For far fewer concepts than answers.
+  Move measure_few(int query, int& parts) {
+    const std::uint16_t* code = table.codes_of(query);
+    int best = 0;  // a count above a code
+    for (int h : members) parts += !tally[code[h]], best = std::max(best, ++tally[code[h]] << 16 | code[h]);
+    for (int h : members) tally[code[h]] = 0;
+    work += 3 * Work(members.size());
+    return {query, best & 0xFFFF, best >> 16, 0};
+  }
 };
 }  // namespace search

@@ -3,46 +3,50 @@
 // which makes this search far smaller than the one over strategies. Checker rule: oracle.
 #pragma once
 #include <memory>
+#include <optional>
 
+#include "ending.hpp"
 #include "moves.hpp"
-#include "recorder.hpp"
 
 namespace search {
 class OracleBound {
  public:
-  enum class Finding { none, certificate, unknown };
   static constexpr std::size_t MOST_CELLS = std::size_t{1} << 25;
 
-  Work work = 0;
-  std::vector<int> certificate;  // after Finding::certificate: its queries
-  bool backtracked = false;      // whether the first descent failed, which shows that certificates are scarce
-  std::string fields;            // after Finding::none, if recording: the oracle and the tree
+  static constexpr std::size_t MOST_BRANCHES = 40;  // past this, the search over strategies is the smaller one
 
-  OracleBound(const Table& table, bool recording) : table(table), recording(recording), local(table.size), part(table.words) {}
+  std::vector<int> openers;  // once a certificate is found: its queries, less those that should come last
+  bool backtracked = false;  // whether the first descent failed, which shows that certificates are scarce
+
+  OracleBound(const Table& table, const Guide& guide, Evidence& evidence)
+      : table(table),
+        guide(guide),
+        evidence(evidence),
+        ending(table, guide, evidence),
+        local(table.size),
+        part(table.words) {}
+
+  Work work() const { return effort + ending.work; }
 
   bool fits(int size, std::size_t moves) const {
     return size * moves <= MOST_CELLS && (table.by_size() || std::size_t(size) * size <= MOST_CELLS);
   }
 
-  // The oracle answers `top` to each move. `keep_going` is asked now and then. Finding::none also writes a core.
-  template <class F> Finding run(const Word* space, const std::vector<Move>& moves, Cost budget, Word* core, F keep_going) {
+  // Whether every strategy within the budget fails that asks only these moves of the oracle who answers `top`.
+  bool refutes(const Word* space, const std::vector<Move>& moves, Cost budget) {
     prepare(space, moves);
     Level& root = level(0);
     fill(root.alive.data(), count, item_words), fill(root.allowed.data(), int(costs.size()), move_words);
-    certificate.clear(), backtracked = false;
-    next_poll = work;
-    if (recording) {
-      fields = R"(,"oracle":[)";
-      for (const Move& move : moves)
-        append_list(fields, std::array{table.queries[move.query].origin, table.answer_origin(move.query, move.top)}), fields += ',';
-      close_list(fields), fields += R"(,"tree":[)";
+    evidence.write(R"(,"oracle":[)");
+    for (const Move& move : moves) {
+      evidence.write_number(table.queries[move.query].origin);
+      evidence.write_number(table.answer_origin(move.query, move.top));
     }
-    const Finding finding = move_words == 1 ? explore<1>(0, budget, keep_going) : explore<0>(0, budget, keep_going);
-    if (finding != Finding::none) return finding;
-    if (recording) close_list(fields);
-    clear(core, table.words);
-    each(used.data(), item_words, [&](int i) { add(core, items[i]); });
-    return finding;
+    evidence.close_list(R"(,"tree":[)");
+    if (!(move_words == 1 ? explore<1>(0, budget) : explore<0>(0, budget))) return false;
+    evidence.close_list("");
+    each(used.data(), item_words, [&](int i) { add(evidence.core.data(), items[i]); });
+    return true;
   }
 
  private:
@@ -51,16 +55,21 @@ class OracleBound {
     Words alive, allowed;
     std::vector<std::pair<float, int>> branches;
   };
+  static constexpr int NO_GAIN_SUFFICES = -1;
   const Table& table;
-  const bool recording;
+  const Guide& guide;
+  Evidence& evidence;
+  Ending ending;
+  const Word* whole = nullptr;
+  const Move* oracle = nullptr;
+  std::vector<Move> path;  // the certificate so far
   int count = 0, item_words = 0, move_words = 0;
-  Work next_poll = 0;
-  std::vector<int> local, items, queries, groups;
+  Work effort = 0;
+  std::vector<int> local, items, groups;
   std::vector<Cost> costs, slack, weights;
   Words part, kills, killers, rivals, used, doomed, tight, chosen;
   std::vector<std::unique_ptr<Level>> levels;
-  std::vector<int> degrees, order, starts, packed, unfinished, gains;
-  std::vector<std::pair<float, int>> ranked;
+  std::vector<int> degrees, order, starts, packed, unfinished;
 
   const Word* kills_of(int move) const { return &kills[std::size_t(move) * item_words]; }
   const Word* rivals_of(int item) const { return &rivals[std::size_t(groups[item]) * item_words]; }
@@ -72,21 +81,25 @@ class OracleBound {
   }
 
   void prepare(const Word* space, const std::vector<Move>& moves) {
-    items.clear(), costs.clear(), queries.clear();
+    whole = space, oracle = moves.data(), backtracked = false;
+    items.clear(), costs.clear(), path.clear(), openers.clear();
     each(space, table.words, [&](int h) { local[h] = int(items.size()), items.push_back(h); });
     count = int(items.size()), item_words = words_for(count), move_words = words_for(int(moves.size()));
     kills.assign(moves.size() * item_words, 0), killers.assign(std::size_t(count) * move_words, 0);
     for (const Move& move : moves) {
       const int j = int(costs.size());
-      costs.push_back(table.costs[move.query]), queries.push_back(move.query);
+      costs.push_back(table.costs[move.query]);
       table.cut(space, move.query, move.top, part.data());
-      each_of(table.words, [&](int w) { return space[w] & ~part[w]; }, [&](int h) {
-        add(&kills[std::size_t(j) * item_words], local[h]), add(&killers[std::size_t(local[h]) * move_words], j), work += 2;
-      });
-      work += 5 + 2 * table.words;
+      each_of(
+          table.words, [&](int w) { return space[w] & ~part[w]; },
+          [&](int h) {
+            add(&kills[std::size_t(j) * item_words], local[h]), add(&killers[std::size_t(local[h]) * move_words], j),
+                effort += 2;
+          });
+      effort += 5 + 2 * table.words;
     }
     used.assign(item_words, 0), doomed.resize(item_words), tight.resize(move_words), chosen.resize(move_words);
-    degrees.resize(count), weights.resize(count), slack.resize(moves.size()), gains.resize(moves.size());
+    degrees.resize(count), weights.resize(count), slack.resize(moves.size());
     if (table.by_size()) return;
     groups.resize(count), rivals.clear();
     std::vector<int> group_of_class(table.class_count, -1);
@@ -94,7 +107,7 @@ class OracleBound {
       int unshared = -1;
       int& group = table.classes.empty() ? unshared : group_of_class[table.classes[items[i]]];
       if (group < 0) {
-        group = fresh++, rivals.resize(rivals.size() + item_words), work += 2 * count;
+        group = fresh++, rivals.resize(rivals.size() + item_words), effort += 2 * count;
         for (int other = 0; other < count; other++)
           if (table.conflict(items[i], items[other])) add(&rivals[rivals.size() - item_words], other);
       }
@@ -103,49 +116,68 @@ class OracleBound {
   }
 
   // WORDS is `move_words` if that is known when compiling, else 0.
-  template <int WORDS, class F> Finding explore(std::size_t depth, Cost budget, F& keep_going) {
+  template <int WORDS>
+  bool explore(std::size_t depth, Cost budget) {
     const int words = WORDS ? WORDS : move_words;
-    if (work >= next_poll) {
-      next_poll = work + 20'000;
-      if (!keep_going()) return Finding::unknown;
-    }
+    if (!guide.keep_going()) return false;
     Level& here = *levels[depth];
     const Word* alive = here.alive.data();
     Word* allowed = here.allowed.data();
     fill(chosen.data(), int(std::upper_bound(costs.begin(), costs.end(), budget) - costs.begin()), words);
     for (int w = 0; w < words; w++) allowed[w] &= chosen[w];
 
+    // Even the moves that remove most, taken as if they never overlapped, may leave too many.
+    const int least_gain = least_useful_gain(alive, allowed, budget);
+    if (least_gain == NO_GAIN_SUFFICES) return refute_by_gains(alive), true;
     sort_by_degree<WORDS>(alive, allowed);
-    if (!choose_unfinished<WORDS>(alive, allowed)) return Finding::certificate;
+    if (!choose_unfinished<WORDS>(alive, allowed)) return certificate_fails(allowed, budget);
     clear(chosen.data(), words);
     for (int i : unfinished)
       for (int w = 0; w < words; w++) chosen[w] |= killers[std::size_t(i) * words + w] & allowed[w];
-    if (first(chosen.data(), words) >= 0 && (packing_refutes<WORDS>(alive, allowed, budget) || gains_refute(alive, allowed, budget)))
-      return Finding::none;
+    if (first(chosen.data(), words) >= 0 && packing_refutes<WORDS>(alive, allowed, budget)) return true;
 
     // A certificate must remove a member of the unfinished set. Branch on the first query that does.
     here.branches.clear();
     each(chosen.data(), words, [&](int j) {
       here.branches.emplace_back(float(costs[j]) / float(size_of_both(alive, kills_of(j), item_words)), j);
     });
+    if (here.branches.size() > MOST_BRANCHES) return false;
     std::sort(here.branches.begin(), here.branches.end());
     for (int i : unfinished) add(used.data(), i);
-    if (recording) record_branch(here);
+    if (evidence.recording) record_branch(here);
     Level& next = level(depth + 1);
     for (auto [score, j] : here.branches) {
       drop(allowed, j);
+      if (size_of_both(alive, kills_of(j), item_words) < least_gain) {
+        refute_by_gains(alive);
+        continue;
+      }
       copy(next.allowed.data(), allowed, words);
       for (int w = 0; w < item_words; w++) next.alive[w] = alive[w] & ~kills_of(j)[w];
-      const Finding finding = explore<WORDS>(depth + 1, budget - costs[j], keep_going);
-      if (finding == Finding::certificate) certificate.push_back(queries[j]);
-      if (finding != Finding::none) return finding;
+      path.push_back(oracle[j]);
+      if (!explore<WORDS>(depth + 1, budget - costs[j])) return false;
+      path.pop_back();
       backtracked = true;
     }
-    return Finding::none;
+    return true;
+  }
+
+  // If no other move fits beside the certificate, a strategy asks exactly its moves, and may have no order for them.
+  bool certificate_fails(const Word* allowed, Cost left) {
+    Word last = 0;
+    if (path.size() <= 64 && first(allowed, move_words) < 0 && !ending.exists(whole, path, left, last)) {
+      fill(used.data(), count, item_words);
+      return evidence.write(R"({"ending":true},)"), true;
+    }
+    if (std::popcount(last) == int(path.size())) last &= ~(Word{1} << ending.opener);
+    for (std::size_t i = 0; i < path.size(); i++)
+      if (!(last >> i % 64 & 1)) openers.push_back(path[i].query);
+    return false;
   }
 
   // `order` lists the live items by how many allowed moves remove them.
-  template <int WORDS> void sort_by_degree(const Word* alive, const Word* allowed) {
+  template <int WORDS>
+  void sort_by_degree(const Word* alive, const Word* allowed) {
     const int words = WORDS ? WORDS : move_words;
     starts.assign(size_of(allowed, words) + 2, 0);
     int live = 0;
@@ -155,11 +187,12 @@ class OracleBound {
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
     order.resize(live);
     each(alive, item_words, [&](int i) { order[starts[degrees[i]]++] = i; });
-    work += 60 + live * (7 + words) + 2 * Work(starts.size());
+    effort += 60 + live * (7 + words) + 2 * Work(starts.size());
   }
 
   // An unfinished set that few moves cut. For goals on pairs, also `doomed`: the rivals of items that must survive.
-  template <int WORDS> bool choose_unfinished(const Word* alive, const Word* allowed) {
+  template <int WORDS>
+  bool choose_unfinished(const Word* alive, const Word* allowed) {
     const int words = WORDS ? WORDS : move_words;
     if (table.by_size()) {
       if (int(order.size()) <= table.survivors) return false;
@@ -171,20 +204,24 @@ class OracleBound {
     for (int g : order) {
       if (degrees[g] && fewest >= 0) break;
       if (!degrees[g]) unite(doomed.data(), rivals_of(g), item_words);
-      each_of(item_words, [&](int w) { return alive[w] & rivals_of(g)[w]; }, [&](int h) {
-        int cutting = 0;
-        for (int w = 0; w < words; w++)
-          cutting += std::popcount((killers[std::size_t(g) * words + w] | killers[std::size_t(h) * words + w]) & allowed[w]);
-        if (fewest < 0 || cutting < fewest) fewest = cutting, unfinished = {g, h};
-        work += 2 * words;
-      });
+      each_of(
+          item_words, [&](int w) { return alive[w] & rivals_of(g)[w]; },
+          [&](int h) {
+            int cutting = 0;
+            for (int w = 0; w < words; w++)
+              cutting += std::popcount((killers[std::size_t(g) * words + w] | killers[std::size_t(h) * words + w]) &
+                                       allowed[w]);
+            if (fewest < 0 || cutting < fewest) fewest = cutting, unfinished = {g, h};
+            effort += 2 * words;
+          });
     }
     return fewest >= 0;
   }
 
   // Weights on items such that no move removes more weight than it costs. The cost of a certificate is then at least
   // the weight that cannot survive.
-  template <int WORDS> bool packing_refutes(const Word* alive, const Word* allowed, Cost budget) {
+  template <int WORDS>
+  bool packing_refutes(const Word* alive, const Word* allowed, Cost budget) {
     const int words = WORDS ? WORDS : move_words;
     const bool anchored = !table.by_size() && size_of_both(doomed.data(), alive, item_words) > 0;
     const bool even = costs.front() == costs.back();
@@ -205,7 +242,7 @@ class OracleBound {
       } else {
         each_of(words, usable, [&](int j) { weight = std::min(weight, slack[j]); });
         each_of(words, usable, [&](int j) { tight[j >> 6] |= Word((slack[j] -= weight) == 0) << (j & 63); });
-        work += 4 * degrees[i];
+        effort += 4 * degrees[i];
       }
       packed.push_back(i), total += weights[i] = weight;
     }
@@ -213,11 +250,9 @@ class OracleBound {
     for (int i : packed) add(used.data(), i);
     for (int i : order)
       if (!degrees[i]) add(used.data(), i);
-    if (recording) {
-      fields += R"({"weights":[)";
-      for (int i : packed) append_number(fields, items[i]), append_number(fields += ',', weights[i]), fields += ',';
-      close_list(fields), fields += "},";
-    }
+    evidence.write(R"({"weights":[)");
+    for (int i : packed) evidence.write_number(items[i]), evidence.write_number(weights[i]);
+    evidence.close_list("},");
     return true;
   }
 
@@ -226,7 +261,8 @@ class OracleBound {
     Cost most = 0;
     if (table.by_size()) {
       const int room = std::min(table.survivors - immortal, int(packed.size()));
-      std::partial_sort(packed.begin(), packed.begin() + room, packed.end(), [&](int a, int b) { return weights[a] > weights[b]; });
+      std::partial_sort(packed.begin(), packed.begin() + room, packed.end(),
+                        [&](int a, int b) { return weights[a] > weights[b]; });
       for (int i = 0; i < room; i++) most += weights[packed[i]];
       return most;
     }
@@ -238,26 +274,31 @@ class OracleBound {
     return most;
   }
 
-  // Even the moves that remove most, taken as if they never overlapped, leave too many.
-  bool gains_refute(const Word* alive, const Word* allowed, Cost budget) {
-    if (!table.by_size() || costs.front() != costs.back()) return false;
-    const int live = int(order.size());
+  // The fewest items that a move must remove, if it and the best of the others are to leave few enough.
+  int least_useful_gain(const Word* alive, const Word* allowed, Cost budget) {
+    const int live = size_of(alive, item_words);
+    if (!table.by_size() || costs.front() != costs.back() || live <= table.survivors) return 0;
     starts.assign(live + 1, 0);
-    each(allowed, move_words, [&](int j) { starts[size_of_both(alive, kills_of(j), item_words)]++, work += 2 + item_words; });
-    std::int64_t left = live, moves = budget / costs.front();
-    for (int gain = live; gain > 0 && moves > 0 && left > 0; moves -= starts[gain--]) left -= gain * std::min<std::int64_t>(moves, starts[gain]);
-    if (left <= table.survivors) return false;
-    unite(used.data(), alive, item_words);
-    if (recording) fields += "{},";
-    return true;
+    int best = 0;
+    each(allowed, move_words, [&](int j) {
+      const int gain = size_of_both(alive, kills_of(j), item_words);
+      starts[gain]++, best = std::max(best, gain), effort += 2 + item_words;
+    });
+    std::int64_t missing = live - table.survivors, others = budget / costs.front() - 1;
+    int gain = best;
+    for (; gain > 0 && starts[gain] <= others; gain--) missing -= gain * starts[gain], others -= starts[gain];
+    missing -= gain * std::max<std::int64_t>(others, 0);
+    return missing > gain ? NO_GAIN_SUFFICES : int(std::max<std::int64_t>(missing, 0));
   }
 
+  void refute_by_gains(const Word* alive) { unite(used.data(), alive, item_words), evidence.write("{},"); }
+
   void record_branch(const Level& here) {
-    fields += R"({"cut":[)";
-    for (int i : unfinished) append_number(fields, items[i]), fields += ',';
-    close_list(fields), fields += R"(,"by":[)";
-    for (auto [score, j] : here.branches) append_number(fields, table.queries[queries[j]].origin), fields += ',';
-    close_list(fields), fields += "},";
+    evidence.write(R"({"cut":[)");
+    for (int i : unfinished) evidence.write_number(items[i]);
+    evidence.close_list(R"(,"by":[)");
+    for (auto [score, j] : here.branches) evidence.write_number(table.queries[oracle[j].query].origin);
+    evidence.close_list("},");
   }
 };
 }  // namespace search

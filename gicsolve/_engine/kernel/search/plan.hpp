@@ -26,7 +26,8 @@ inline std::vector<std::pair<int, Members>> split(const Table& table, const Memb
   for (int a = 0; a < int(parts.size()); a++) {
     parts[a].first = a;
     if (!table.queries[query].wide)
-      std::copy_if(members.begin(), members.end(), std::back_inserter(parts[a].second), [&](int h) { return has(table.mask(query, a), h); });
+      std::copy_if(members.begin(), members.end(), std::back_inserter(parts[a].second),
+                   [&](int h) { return has(table.mask(query, a), h); });
   }
   if (table.queries[query].wide)
     for (int h : members) parts[table.codes_of(query)[h]].second.push_back(h);
@@ -37,7 +38,7 @@ inline std::vector<std::pair<int, Members>> split(const Table& table, const Memb
 struct Plan {
   struct Step {
     Members members;
-    int query;                                 // -1 at a leaf
+    int query;                                  // -1 at a leaf
     std::vector<std::pair<int, int>> branches;  // an answer, and the earlier step that follows it
     Cost worst_cost;
   };
@@ -49,7 +50,8 @@ struct Plan {
   double total_cost(const Table& table) const {
     std::vector<Cost> spent(steps.size()), paid(table.size);
     for (std::size_t i = steps.size(); i-- > 0;) {
-      for (auto [answer, next] : steps[i].branches) spent[next] = std::max(spent[next], spent[i] + table.costs[steps[i].query]);
+      for (auto [answer, next] : steps[i].branches)
+        spent[next] = std::max(spent[next], spent[i] + table.costs[steps[i].query]);
       if (steps[i].query < 0)
         for (int h : steps[i].members) paid[h] = std::max(paid[h], spent[i]);
     }
@@ -59,14 +61,16 @@ struct Plan {
 
 // The plan that asks `choose(members, set, budget)` in each unfinished version space, after `first` if that is not -1.
 // The chosen query must split the space, and be the start of a way to finish it within the budget.
-template <class F> Plan build_plan(const Table& table, int first, Cost budget, F choose) {
+template <class F>
+Plan build_plan(const Table& table, int first, Cost budget, F choose) {
   Plan plan;
   std::unordered_multimap<std::size_t, int> built;
   Words set(table.words);
   const auto build = [&](auto& build, Members members, Cost budget, int query) -> int {
     const std::size_t hash = MembersHash{}(members);
     for (auto [at, end] = built.equal_range(hash); at != end; ++at)
-      if (const Plan::Step& step = plan.steps[at->second]; step.worst_cost <= budget && step.members == members) return at->second;
+      if (const Plan::Step& step = plan.steps[at->second]; step.worst_cost <= budget && step.members == members)
+        return at->second;
     if (query < 0 && int(members.size()) > table.survivors) {
       to_set(members, set);
       if (!table.finished(set.data())) query = choose(members, set.data(), budget);
@@ -75,7 +79,8 @@ template <class F> Plan build_plan(const Table& table, int first, Cost budget, F
     if (query >= 0)
       for (auto& [answer, left] : split(table, step.members, query)) {
         step.branches.emplace_back(answer, build(build, std::move(left), budget - table.costs[query], -1));
-        step.worst_cost = std::max(step.worst_cost, table.costs[query] + plan.steps[step.branches.back().second].worst_cost);
+        step.worst_cost =
+            std::max(step.worst_cost, table.costs[query] + plan.steps[step.branches.back().second].worst_cost);
       }
     plan.steps.push_back(std::move(step));
     // Without overlap, no version space is met twice.

@@ -9,18 +9,22 @@
 namespace search {
 class Polisher {
  public:
-  Polisher(Shared& shared, Worker& worker) : shared(shared), table(shared.table), worker(worker), scanner(table), set(table.words), core(table.words) {}
+  Polisher(Shared& shared, Worker& worker)
+      : shared(shared), table(shared.table), worker(worker), scanner(table), set(table.words), core(table.words) {}
 
   void improve(Plan& plan, int first, Work allowance) {
     const Cost budget = plan.worst_cost();
     for (std::size_t i = 0; i + (first >= 0) < plan.steps.size(); i++)
-      if (const Plan::Step& step = plan.steps[i]; step.query >= 0) known.try_emplace(step.members, step.worst_cost, step.query);
+      if (const Plan::Step& step = plan.steps[i]; step.query >= 0)
+        known.try_emplace(step.members, step.worst_cost, step.query);
     double best = plan.total_cost(table);
     end = work() + allowance;
     try {
       for (width = 1, narrowed = true; narrowed; width *= 2) {
         choices.clear(), narrowed = false;
-        Plan other = build_plan(table, first, budget, [&](const Members& members, const Word*, Cost left) { return choose(members, left).query; });
+        Plan other = build_plan(table, first, budget, [&](const Members& members, const Word*, Cost left) {
+          return choose(members, left).query;
+        });
         if (const double total = other.total_cost(table); total < best) best = total, plan = std::move(other);
       }
     } catch (Stopped) {
@@ -37,6 +41,7 @@ class Polisher {
   Worker& worker;
   Scanner scanner;
   Words set, core;
+  std::vector<int> tally;                                                // per class, and all 0 between uses
   std::unordered_map<Members, std::pair<Cost, int>, MembersHash> known;  // from the plan: a cost, and its first query
   std::unordered_map<Members, std::map<Cost, Choice>, MembersHash> choices;
   std::size_t width = 1;
@@ -49,7 +54,8 @@ class Polisher {
   std::optional<int> way_on(const Members& members, Cost budget, Work effort) {
     scanner.work += 100 + 10 * Work(members.size());
     if (int(members.size()) <= table.survivors) return -1;
-    if (const auto found = known.find(members); found != known.end() && found->second.first <= budget) return found->second.second;
+    if (const auto found = known.find(members); found != known.end() && found->second.first <= budget)
+      return found->second.second;
     to_set(members, set);
     worker.work_limit = worker.work() + effort;
     try {
@@ -68,7 +74,8 @@ class Polisher {
     for (Move& move : moves) move.score = float(table.costs[move.query]) / (information(members, move.query) + 1e-6f);
     const std::size_t kept = std::min(moves.size(), 2 * width + 6);
     narrowed |= kept < moves.size();
-    std::partial_sort(moves.begin(), moves.begin() + kept, moves.end(), [](auto& a, auto& b) { return std::pair{a.score, a.query} < std::pair{b.score, b.query}; });
+    std::partial_sort(moves.begin(), moves.begin() + kept, moves.end(),
+                      [](auto& a, auto& b) { return std::pair{a.score, a.query} < std::pair{b.score, b.query}; });
     std::vector<int> queries;
     for (std::size_t i = 0; i < kept; i++) queries.push_back(moves[i].query);
     return queries;
@@ -79,11 +86,13 @@ class Polisher {
     const int size = int(members.size());
     double left = 0, weight = 0;
     if (table.class_count) {
-      for (const auto& [answer, part] : split(table, members, query)) left += class_entropy(part), weight += double(part.size());
+      for (const auto& [answer, part] : split(table, members, query))
+        left += class_entropy(part), weight += double(part.size());
       return float(std::max(0.0, class_entropy(members) / size - left / weight));
     }
-    const int* sizes = scanner.answer_sizes(set.data(), size, query);
-    for (int a = 0; a < table.queries[query].answers; a++) left += double(sizes[a]) * table.logs[sizes[a]], weight += sizes[a];
+    const int* sizes = scanner.answer_sizes(size, query);
+    for (int a = 0; a < table.queries[query].answers; a++)
+      left += double(sizes[a]) * table.logs[sizes[a]], weight += sizes[a];
     scanner.work += 2 * table.queries[query].answers;
     return float(table.logs[size] - left / weight);
   }
@@ -97,7 +106,6 @@ class Polisher {
     scanner.work += 60 + 5 * Work(members.size());
     return entropy;
   }
-  std::vector<int> tally;
 
   // The space must be known to finish within the budget.
   Choice choose(const Members& members, Cost budget) {
@@ -124,8 +132,10 @@ class Polisher {
     };
     std::size_t tried = 0;
     for (int query : queries) {
-      if (tried == width || work() > end) narrowed = true;
-      else tried += consider(query, query == *sure);
+      if (tried == width || work() > end)
+        narrowed = true;
+      else
+        tried += consider(query, query == *sure);
     }
     if (!tried) consider(*sure, true);
     return by_budget[budget] = best;

@@ -30,12 +30,16 @@ class Recorder {
   bool has_room(std::size_t more = 0) const { return room.load(std::memory_order_relaxed) > std::int64_t(more); }
 
   // `fields` are further JSON members, each after a comma.
-  ProofId add(const char* rule, const Word* core, Cost bound, std::vector<ProofId> children = {}, const std::string& fields = {}) {
+  ProofId add(const char* rule, const Word* core, Cost bound, std::vector<ProofId> children = {},
+              const std::string& fields = {}) {
     std::string line = R"(,"rule":")" + std::string(rule) + R"(","set":")";
     const std::size_t start = line.size();
     for (int digit = words * 16; digit-- > 0;)
-      if (Word value = core[digit / 16] >> digit % 16 * 4 & 15; value || line.size() > start) line += "0123456789abcdef"[value];
+      if (Word value = core[digit / 16] >> digit % 16 * 4 & 15; value || line.size() > start)
+        line += "0123456789abcdef"[value];
     append_number(line += R"(","bound":)", bound);
+    std::sort(children.begin(), children.end());
+    children.erase(std::unique(children.begin(), children.end()), children.end());
     if (!children.empty()) append_list(line += R"(,"children":)", children);
     (line += fields).shrink_to_fit();
     room -= std::int64_t(line.size() + children.size() * sizeof(ProofId) + sizeof(Step) + 48);

@@ -9,12 +9,10 @@
 namespace search {
 // Each can be switched off, which changes the time but never the value.
 struct Techniques {
-  bool counting = true, siblings = true, cores = true, last_query = true, oracle = true, symmetry = true, memo = true,
-       vectors = true;
+  bool counting = true, siblings = true, cores = true, last_query = true, oracle = true, exits = true, symmetry = true,
+       memo = true, vectors = true;
   bool thrift = true;  // use the costly techniques only where they pay; off, small tests reach them too
 };
-
-struct Stopped {};  // unwinds a search; nothing unproved is stored on the way out
 
 struct Shared {
   using Clock = std::chrono::steady_clock;
@@ -23,18 +21,22 @@ struct Shared {
   const std::unique_ptr<Recorder> recorder;
   Memo memo;
   Claims claims;
-  std::atomic<bool> cancelled{false};    // by the caller
-  std::atomic<bool> stop{false};         // a limit was met
-  std::atomic<bool> round_over{false};   // some thread has answered the current question
+  std::atomic<bool> cancelled{false};   // by the caller
+  std::atomic<bool> stop{false};        // a limit was met
+  std::atomic<bool> round_over{false};  // some thread has answered the current question
   std::atomic<std::int64_t> nodes{0}, scratch_room;
   const std::int64_t memory_bytes;
+  int budget_shift = 0;  // budgets that agree after this shift count as similar
   std::int64_t node_limit = UNLIMITED;
   Clock::time_point deadline = Clock::time_point::max();
 
-  Shared(int size, const std::vector<QueryInput>& queries, GoalInput goal, Techniques techniques, std::size_t bytes, bool recording)
-      : table(size, queries, std::move(goal), techniques.vectors), techniques(techniques),
+  Shared(int size, const std::vector<QueryInput>& queries, GoalInput goal, Techniques techniques, std::size_t bytes,
+         bool recording)
+      : table(size, queries, std::move(goal), techniques.vectors),
+        techniques(techniques),
         recorder(recording ? std::make_unique<Recorder>(table.words, bytes / 8 * 5) : nullptr),
-        memo(table.words, techniques.memo ? bytes / 8 * (recording ? 2 : 7) : 0), scratch_room(std::int64_t(bytes / 4)),
+        memo(table.words, techniques.memo ? bytes / 8 * (recording ? 2 : 7) : 0),
+        scratch_room(std::int64_t(bytes / 4)),
         memory_bytes(std::int64_t(bytes)) {}
 
   static Clock::time_point after(double seconds) {

@@ -49,13 +49,15 @@ class DeepThread {
 class Solver {
  public:
   Shared shared;
-  Greedy greedy;             // its plan is then replaced by each better one
+  Greedy greedy;  // its plan is then replaced by each better one
   Cost greedy_cost = -1;
-  ProofId proof = 0;         // of the lower bound
+  ProofId proof = 0;  // of the lower bound
   std::atomic<Cost> lower_bound{0}, upper_bound{UNLIMITED};
 
   // `first` is the caller's index of a query that must be asked first, or -1.
-  template <class... Arguments> Solver(int first_origin, Arguments&&... arguments) : shared(std::forward<Arguments>(arguments)...), table(shared.table) {
+  template <class... Arguments>
+  Solver(int first_origin, Arguments&&... arguments)
+      : shared(std::forward<Arguments>(arguments)...), table(shared.table) {
     for (int q = 0; q < table.query_count; q++)
       if (table.queries[q].origin == first_origin) first = q, lower_bound = paid = table.costs[q];
     workers.push_back(std::make_unique<Worker>(shared));
@@ -73,22 +75,29 @@ class Solver {
   void run_search(int thread_count) {
     threads = thread_count;
     Cost ceiling = greedy.plan ? upper_bound.load() : std::accumulate(table.costs.begin(), table.costs.end(), paid);
+    shared.budget_shift = std::max(0, int(std::bit_width(Word(ceiling))) - 5);
     bool after_refutation = false;
-    for (Work effort = FIRST_EFFORT; lower_bound < ceiling && !shared.stop; effort = std::min(effort * 4, UNLIMITED / 4)) {
+    for (Work effort = FIRST_EFFORT; lower_bound < ceiling && !shared.stop;
+         effort = std::min(effort * 4, UNLIMITED / 4)) {
       Cost hard_from = UNLIMITED, hard_to = -1;  // the budgets that this effort has failed to decide
       for (int failures = 0; failures < 4 && lower_bound < ceiling && !shared.stop;) {
         Cost low = lower_bound, high = ceiling - 1;
-        const bool below = low < hard_from, above = high > hard_to;
+        const bool below = low<hard_from, above = high> hard_to;
         if (failures && !below && !above) break;
-        if (failures && below && (failures % 2 || !above)) high = std::min(high, hard_from - 1);
-        else if (failures) low = std::max(low, hard_to + 1);
+        if (failures && below && (failures % 2 || !above))
+          high = std::min(high, hard_from - 1);
+        else if (failures)
+          low = std::max(low, hard_to + 1);
         // Where costs are fine-grained, halving would creep up on the optimum, so try to prove the best plan too.
         const Cost budget = after_refutation && high - low > 8 && high == ceiling - 1 ? high : low + (high - low) / 2;
         const std::optional<Verdict> verdict = decide(budget, lower_bound + 1 == ceiling ? UNLIMITED / 2 : effort);
         after_refutation = verdict && !verdict->solved;
-        if (!verdict) failures++, hard_from = std::min(hard_from, budget), hard_to = std::max(hard_to, budget);
-        else if (!verdict->solved) lower_bound = verdict->bound, proof = verdict->proof;
-        else if (extract(verdict->bound)) ceiling = upper_bound;
+        if (!verdict)
+          failures++, hard_from = std::min(hard_from, budget), hard_to = std::max(hard_to, budget);
+        else if (!verdict->solved)
+          lower_bound = verdict->bound, proof = verdict->proof;
+        else if (extract(verdict->bound))
+          ceiling = upper_bound;
       }
     }
   }

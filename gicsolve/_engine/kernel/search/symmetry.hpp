@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "moves.hpp"
+#include "recorder.hpp"
 
 namespace search {
 class Symmetry {
@@ -22,14 +23,16 @@ class Symmetry {
   }
 
   // Whether any moves were found alike. `keep_going` is asked often.
-  template <class F> bool find_orbits(F keep_going) {
+  template <class F>
+  bool find_orbits(F keep_going) {
     const std::vector<std::vector<int>> shapes = group_by_shape();
     if (shapes.size() == moves.size()) return false;
     // Refining by a few whole shapes is as good as by all moves, if it tells the concepts apart; the rarest come first.
     std::size_t taken = 0;
     Words rows(items.size());
     const auto take_more = [&](std::size_t at_least) {
-      for (; taken < shapes.size() && (guides.size() < at_least || count_distinct(rows) < items.size()) && keep_going(); taken++)
+      for (; taken < shapes.size() && (guides.size() < at_least || count_distinct(rows) < items.size()) && keep_going();
+           taken++)
         for (int move : shapes[taken]) {
           const Parts& parts = guides.emplace_back(parts_of(move));
           parts.each([&](const int* begin, const int* end) {
@@ -46,7 +49,8 @@ class Symmetry {
       if (refine(colours) == items.size() || !make_discrete(colours, keep_going)) break;
       const std::size_t before = orbits;
       std::vector<int> image;
-      const bool matched = std::any_of(leaves.begin(), leaves.end(), [&](const Words& leaf) { return match(leaf, colours, image); });
+      const bool matched =
+          std::any_of(leaves.begin(), leaves.end(), [&](const Words& leaf) { return match(leaf, colours, image); });
       if (matched && merge_orbits(image, orbits, keep_going)) {
         if (orbits < before) {
           for (int& i : image) i = items[i];
@@ -64,12 +68,33 @@ class Symmetry {
     return !permutations.empty();
   }
 
+  // Extends a subset of the space until the permutations keep it.
+  void close(Word* core) const {
+    std::vector<int> pending;
+    each(core, table.words, [&](int h) { pending.push_back(h); });
+    for (std::size_t i = 0; i < pending.size(); i++)
+      for (const auto& images : permutations)
+        if (const int image = images[local[pending[i]]]; !has(core, image)) add(core, image), pending.push_back(image);
+  }
+
+  // The permutations on such a subset, as a member of a proof step.
+  std::string describe(const Word* core) const {
+    std::string text = R"(,"symmetries":[)";
+    for (const auto& images : permutations) {
+      text += '[';
+      each(core, table.words, [&](int h) { append_number(text, images[local[h]]), text += ','; });
+      close_list(text), text += ',';
+    }
+    return close_list(text), text;
+  }
+
  private:
   // The nonempty answers of a move, as lists of items one after another.
   struct Parts {
     Cost cost;
     std::vector<int> members, ends;
-    template <class F> void each(F visit) const {
+    template <class F>
+    void each(F visit) const {
       const int* begin = members.data();
       for (int end : ends) visit(begin, members.data() + end), begin = members.data() + end;
     }
@@ -91,7 +116,7 @@ class Symmetry {
   std::size_t count_distinct(const Words& values) {
     sorted = values;
     std::sort(sorted.begin(), sorted.end());
-    work += 30 * Work(values.size());
+    work += 60 * Work(values.size());
     std::size_t distinct = 1;
     for (std::size_t i = 1; i < sorted.size(); i++) distinct += sorted[i] != sorted[i - 1];
     return distinct;
@@ -113,7 +138,9 @@ class Symmetry {
     }
     int* next = parts.members.data();
     for (int a = 0; a < answers; a++)
-      each_of(table.words, [&, mask = table.mask(query, a)](int w) { return space[w] & mask[w]; }, [&](int h) { *next++ = local[h]; });
+      each_of(
+          table.words, [&, mask = table.mask(query, a)](int w) { return space[w] & mask[w]; },
+          [&](int h) { *next++ = local[h]; });
   }
 
   Parts parts_of(int move) {
@@ -144,7 +171,8 @@ class Symmetry {
     Words colours;
     for (int h : items)
       colours.push_back(mix(1 + (!table.conflicts.empty() ? size_of_both(space, table.rivals(h), table.words)
-                                 : table.classes.empty()  ? 0 : table.classes[h])));
+                                 : table.classes.empty()  ? 0
+                                                          : table.classes[h])));
     return colours;
   }
 
@@ -164,7 +192,7 @@ class Symmetry {
         parts.each([&](const int* begin, const int* end) {
           std::for_each(begin, end, [&, gift = mix(*tag++ ^ mix(whole))](int i) { next[i] += gift; });
         });
-        work += 2 * Work(parts.members.size());
+        work += 20 + 3 * Work(parts.members.size());
       }
       std::transform(next.begin(), next.end(), colours.begin(), mix);
       const std::size_t now = count_distinct(colours);
@@ -174,7 +202,8 @@ class Symmetry {
   }
 
   // Gives a random member of the largest colour class a colour of its own, until all colours differ.
-  template <class F> bool make_discrete(Words& colours, F& keep_going) {
+  template <class F>
+  bool make_discrete(Words& colours, F& keep_going) {
     do {
       if (!keep_going()) return false;
       Word colour = 0;
@@ -184,7 +213,8 @@ class Symmetry {
         if (end - begin > largest) largest = end - begin, colour = sorted[begin];
       }
       std::size_t skip = mix(++random) % largest;
-      *std::find_if(colours.begin(), colours.end(), [&](Word c) { return c == colour && skip-- == 0; }) = mix(colour + 1);
+      *std::find_if(colours.begin(), colours.end(), [&](Word c) { return c == colour && skip-- == 0; }) =
+          mix(colour + 1);
     } while (refine(colours) < colours.size());
     return true;
   }
@@ -228,24 +258,29 @@ class Symmetry {
     parts.each([&](const int* begin, const int* end) {
       const auto is_answer = [&](int a) {
         if (sizes[a] != end - begin) return false;
-        if (table.queries[query].wide) return std::all_of(begin, end, [&](int i) { return table.codes_of(query)[items[image[i]]] == a; });
+        if (table.queries[query].wide)
+          return std::all_of(begin, end, [&](int i) { return table.codes_of(query)[items[image[i]]] == a; });
         return std::all_of(begin, end, [&, mask = table.mask(query, a)](int i) { return has(mask, items[image[i]]); });
       };
       int a = 0;
       while (a < answers && !is_answer(a)) a++;
-      if (a < answers) sizes[a] = 0;
-      else same = false;
+      if (a < answers)
+        sizes[a] = 0;
+      else
+        same = false;
     });
     return same && std::count(sizes.begin(), sizes.begin() + answers, 0) == answers;
   }
 
-  template <class F> bool merge_orbits(const std::vector<int>& image, std::size_t& orbits, F& keep_going) {
+  template <class F>
+  bool merge_orbits(const std::vector<int>& image, std::size_t& orbits, F& keep_going) {
     if (!keeps_goal(image)) return false;
     Words tags(items.size()), moved_tags(items.size());
     for (std::size_t i = 0; i < items.size(); i++) tags[i] = mix(i + 1), moved_tags[i] = mix(image[i] + 1);
     Parts parts;
     if (by_fingerprint.empty())
-      for (std::size_t j = 0; j < moves.size(); j++) load_parts(int(j), parts), by_fingerprint.try_emplace(fingerprint(parts, tags), int(j));
+      for (std::size_t j = 0; j < moves.size(); j++)
+        load_parts(int(j), parts), by_fingerprint.try_emplace(fingerprint(parts, tags), int(j));
     std::vector<int> targets;
     for (std::size_t j = 0; j < moves.size(); j++) {
       load_parts(int(j), parts);
@@ -256,7 +291,8 @@ class Symmetry {
     }
     for (std::size_t j = 0; j < moves.size(); j++) {
       const int a = root(int(j)), b = root(targets[j]);
-      if (a != b && table.costs[moves[j].query] == table.costs[moves[targets[j]].query]) orbit[std::max(a, b)] = std::min(a, b), orbits--;
+      if (a != b && table.costs[moves[j].query] == table.costs[moves[targets[j]].query])
+        orbit[std::max(a, b)] = std::min(a, b), orbits--;
     }
     return true;
   }

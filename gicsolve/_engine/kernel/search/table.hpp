@@ -26,12 +26,12 @@ class Table {
  public:
   // Queries are numbered in order of cost, so the affordable ones are a prefix. Empty answers are left out.
   struct Query {
-    int origin;        // the caller's index
-    int answers;       // at least 1
+    int origin;   // the caller's index
+    int answers;  // at least 1
     bool overlap;
-    bool wide;         // kept as codes; the others are kept as masks
-    int slot;          // its first column in `columns`
-    std::size_t data;  // its place in `masks` or `codes`
+    bool wide;          // kept as codes; the others are kept as masks
+    int slot;           // its first column in `columns`
+    std::size_t data;   // its place in `masks` or `codes`
     std::size_t names;  // its place in `answer_origins`
   };
   static constexpr int MOST_NARROW_ANSWERS = 16;
@@ -45,12 +45,17 @@ class Table {
   std::vector<Query> queries;  // with one more at the end, for its `slot`
   std::vector<int> overlapping;
   std::vector<float> logs;  // logs[i] = log(i)
-  int class_count = 0, widest = 1;
+  int class_count = 0, widest = 1, wide_count = 0;
   bool binary = true;  // every query has one column, so slots and queries coincide
 
   Table(int size, const std::vector<QueryInput>& input, GoalInput goal, bool vectors)
-      : size(size), words(words_for(size)), query_count(int(input.size())), query_words(words_for(query_count)),
-        survivors(goal.survivors), classes(std::move(goal.classes)), conflicts(std::move(goal.conflicts)),
+      : size(size),
+        words(words_for(size)),
+        query_count(int(input.size())),
+        query_words(words_for(query_count)),
+        survivors(goal.survivors),
+        classes(std::move(goal.classes)),
+        conflicts(std::move(goal.conflicts)),
         loops(vectors) {
     add_queries(input);
     add_columns();
@@ -63,7 +68,9 @@ class Table {
   }
 
   bool by_size() const { return classes.empty() && conflicts.empty(); }
-  int affordable(Cost budget) const { return int(std::upper_bound(costs.begin(), costs.end(), budget) - costs.begin()); }
+  int affordable(Cost budget) const {
+    return int(std::upper_bound(costs.begin(), costs.end(), budget) - costs.begin());
+  }
   int slots(int query_limit) const { return queries[query_limit].slot; }
   int answer_origin(int query, int answer) const { return answer_origins[queries[query].names + answer]; }
   const Word* mask(int query, int answer) const { return &masks[queries[query].data + std::size_t(answer) * words]; }
@@ -122,7 +129,8 @@ class Table {
   std::pair<int, int> find_pair(const Word* space) const {
     int h = -1;
     if (!conflicts.empty()) {
-      int g = find(space, words, [&](int g) { return (h = first_of(words, [&](int w) { return space[w] & rivals(g)[w]; })) >= 0; });
+      int g = find(space, words,
+                   [&](int g) { return (h = first_of(words, [&](int w) { return space[w] & rivals(g)[w]; })) >= 0; });
       return {g, h};
     }
     const int g = first(space, words);
@@ -164,12 +172,11 @@ class Table {
     std::vector<int> order(query_count);
     std::iota(order.begin(), order.end(), 0);
     std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return input[a].cost < input[b].cost; });
-    std::size_t wide_count = 0;
     for (const QueryInput& q : input) {
       if (!q.flags) plane_count = std::max(plane_count, int(std::bit_width(unsigned(std::min(q.answers, size) - 1))));
       wide_count += !q.flags && q.answers > MOST_NARROW_ANSWERS;
     }
-    codes.reserve(wide_count * size);
+    codes.reserve(std::size_t(wide_count) * size);
     planes.resize(std::size_t(size) * plane_count * query_words);
     // Bit p of every concept's code under 64 queries, gathered here so that the writes to `planes` are whole words.
     Words block(std::size_t(plane_count) * size);
@@ -185,7 +192,8 @@ class Table {
       if ((index & 63) == 63 || index == query_count - 1)
         for (int p = 0; p < plane_count; p++)
           for (int h = 0; h < size; h++)
-            planes[(std::size_t(h) * plane_count + p) * query_words + index / 64] = std::exchange(block[std::size_t(p) * size + h], 0);
+            planes[(std::size_t(h) * plane_count + p) * query_words + index / 64] =
+                std::exchange(block[std::size_t(p) * size + h], 0);
       // The last answer of a partition is counted by subtraction.
       slot += query.wide ? 0 : query.overlap ? query.answers : std::max(query.answers - 1, 1);
       binary &= !query.overlap && query.answers <= 2;
@@ -207,8 +215,10 @@ class Table {
 
   // Leaves the query's codes, renumbered without gaps, in `row`.
   void add_partition(const QueryInput& input, Query& query, std::vector<std::uint16_t>& row) {
-    if (input.bytes) std::copy_n(input.bytes, size, row.begin());
-    else std::copy_n(input.codes, size, row.begin());
+    if (input.bytes)
+      std::copy_n(input.bytes, size, row.begin());
+    else
+      std::copy_n(input.codes, size, row.begin());
     std::vector<std::uint16_t> renumbered(input.answers);
     for (int h = 0; h < size; h++) renumbered[row[h]] = 1;
     for (int a = 0; a < input.answers; a++)
@@ -252,9 +262,12 @@ class Table {
     std::vector<int> taken(widest + 1);  // only the cheapest few of each width can matter
     for (int q = 0; q < query_count; q++) {
       const int answers = queries[q].answers;
-      if (answers < 2 || taken[answers]++ * (int(std::bit_width(unsigned(answers))) - 1) > int(std::bit_width(unsigned(size)))) continue;
+      if (answers < 2 ||
+          taken[answers]++ * (int(std::bit_width(unsigned(answers))) - 1) > int(std::bit_width(unsigned(size))))
+        continue;
       auto all = capacities;
-      for (auto [cost, count] : capacities) all.emplace_back(cost + costs[q], std::min<std::int64_t>(count * answers, size));
+      for (auto [cost, count] : capacities)
+        all.emplace_back(cost + costs[q], std::min<std::int64_t>(count * answers, size));
       std::sort(all.begin(), all.end());
       capacities.clear();
       for (auto entry : all)

@@ -3,13 +3,12 @@
 // Every refutation comes with a core, a subset of the version space that is just as hard. Cost complexity is
 // monotone, so the core refutes each of its supersets. Checker rule: split, whose children are such subsets.
 #pragma once
-#include "oracle.hpp"
+#include "exits.hpp"
+#include "experience.hpp"
 #include "shared.hpp"
 #include "symmetry.hpp"
 
 namespace search {
-inline int knob(const char* name, int value) { const char* e = getenv(name); return e ? atoi(e) : value; }
-inline const int K1 = knob("K1", 32), K2 = knob("K2", 8), K3 = knob("K3", 4), K4 = knob("K4", 1), K5 = knob("K5", 1);
 
 class Worker {
  public:
@@ -17,10 +16,23 @@ class Worker {
   bool in_team = false;
 
   explicit Worker(Shared& shared)
-      : shared(shared), table(shared.table), use(shared.techniques), recorder(shared.recorder.get()), words(table.words),
-        scanner(table), oracle(table, recorder), spare(words), candidates(table.query_words), seen(std::max(table.widest, table.class_count)) {}
+      : shared(shared),
+        table(shared.table),
+        use(shared.techniques),
+        recorder(shared.recorder.get()),
+        words(table.words),
+        scanner(table),
+        side_core(words),
+        evidence{recorder != nullptr, Words(words), {}, {}},
+        guide{[this] { return poll(), work() < side_limit; },
+              [this](const Word* part, Cost budget) { return search(part, budget, side_core.data(), side_depth); },
+              side_core.data()},
+        oracle(table, guide, evidence),
+        spare(words),
+        candidates(table.query_words),
+        seen(std::max(table.widest, table.class_count)) {}
 
-  Work work() const { return scanner.work + oracle.work; }
+  Work work() const { return scanner.work + oracle.work(); }
 
   // A refutation writes its core.
   Verdict search(const Word* space, Cost budget, Word* core, std::size_t depth = 0) {
@@ -33,20 +45,29 @@ class Worker {
     if (use.last_query && one_query && table.survivors == 1) return last_query(frame, space, budget, core);
 
     Verdict verdict;
-    if (use.cores && recall_core(frame, space, budget, verdict, core)) return verdict;
+    Experience& past = experience_at(budget);
+    scanner.work += 30 + past.cores.size() / 2;
+    if (use.cores && past.cores.recall(space, words, budget, verdict, core)) return verdict;
     const Word hash = hash_of(space, words);
     if (shared.memo.look_up(space, hash, budget, verdict, core)) return verdict;
     count_node();
     const Work before = work();
-    verdict = expand({space, size, hash, budget, core, depth}, frame);
-    if (!verdict.solved && use.cores) keep_core(frame, size, verdict, core);
-    shared.memo.store(space, hash, verdict, core, work() - before);
+    const Question question{space, size, hash, budget, core, depth};
+    verdict = use.last_query && scans_dearly(budget) ? last_two_queries(question, frame) : expand(question, frame);
+    if (!verdict.solved && use.cores && size_of(core, words) < size) past.cores.keep(core, words, verdict, MOST_CORES);
+    if (work() - before > LEAST_WORK_TO_STORE || !use.thrift)
+      shared.memo.store(space, hash, verdict, core, work() - before);
     return verdict;
   }
 
   void flush_nodes() { shared.nodes += std::exchange(unreported_nodes, 0); }
 
  private:
+  static constexpr std::size_t MOST_CORES = 32;
+  static constexpr Work TRIAL_SHARE = 32;  // each costly technique may waste one part in so many
+  static constexpr Work SYMMETRY_WORK_PER_CELL = 4;
+  static constexpr Work LEAST_WORK_TO_STORE = 600;  // below this, a search is cheaper than a memo entry
+
   struct Question {
     const Word* space;
     int size;
@@ -55,15 +76,6 @@ class Worker {
     Word* core;
     std::size_t depth;
   };
-  // A technique runs at a depth for as long as the work that it has saved there covers the work that it has cost.
-  struct Account {
-    Work balance = 0;
-    void earn(Work amount) { balance = std::min(balance + amount, UNLIMITED / 2); }
-  };
-  struct Core {
-    Words set;
-    Verdict verdict;
-  };
   struct Frame {
     std::vector<Move> moves, queue;  // all that split the space, in query order; and those to search, best first
     Words open, counted;             // query sets: not yet refuted; and refuted by counting alone
@@ -71,10 +83,6 @@ class Worker {
     Words child, child_core;
     std::vector<std::pair<int, int>> answers;
     std::vector<ProofId> children;
-    std::vector<Core> cores;  // most recently useful first
-    Account oracle_accounts[2];
-    Work refutation_work = 0;  // a running mean over the version spaces refuted here by search
-    Work symmetry_patience = 1;
     std::size_t bytes = 0;
   };
 
@@ -84,14 +92,25 @@ class Worker {
   Recorder* const recorder;
   const int words;
   Scanner scanner;
+  Words side_core;
+  Evidence evidence;
+  const Guide guide;
+  std::size_t side_depth = 0;  // where the oracle bound's side questions are searched; 0 unless it is running
+  Work side_limit = 0;
   OracleBound oracle;
   std::vector<std::unique_ptr<Frame>> frames;
-  std::vector<Move> other_oracle;
+  std::vector<Move> fixed, exits;
   Words spare, candidates;
   std::vector<std::pair<Word, int>> seen;  // per answer or class: the visit that saw it last, and a concept
   Word visit = 0;
   Work next_poll = 0;
   std::int64_t unreported_nodes = 0;
+
+  std::array<Experience, 64> experience;
+
+  Experience& experience_at(Cost budget) {
+    return experience[std::min<Cost>(budget >> shared.budget_shift, experience.size() - 1)];
+  }
 
   Frame& frame_at(std::size_t depth) {
     while (depth >= frames.size()) {
@@ -101,24 +120,25 @@ class Worker {
     return *frames[depth];
   }
 
-  bool may_go_on() {
-    if (work() < next_poll && work() <= work_limit) return true;
-    next_poll = work() + 100'000;
+  // Throws Stopped at a limit.
+  void poll() {
+    if (work() < next_poll && work() <= work_limit) return;
     flush_nodes();
-    const bool full = (recorder && !recorder->has_room(oracle.fields.size())) || shared.scratch_room < 0;
+    const bool full = (recorder && !recorder->has_room(evidence.fields.size())) || shared.scratch_room < 0;
     if (full || shared.out_of_time()) shared.stop = true;
-    const bool go_on = !shared.stop && !shared.round_over && work() <= work_limit;
-    if (!go_on) next_poll = 0;
-    return go_on;
+    if (shared.stop || shared.round_over || work() > work_limit) throw Stopped{};
+    next_poll = work() + 100'000;
   }
 
   void count_node() {
-    if (shared.node_limit < UNLIMITED && shared.nodes + unreported_nodes >= shared.node_limit) shared.stop = true, next_poll = 0;
-    if (!may_go_on()) throw Stopped{};
+    if (shared.node_limit < UNLIMITED && shared.nodes + unreported_nodes >= shared.node_limit)
+      shared.stop = true, next_poll = 0;
+    poll();
     unreported_nodes++;
   }
 
-  Verdict refuted(const char* rule, const Word* core, Cost budget, const std::vector<ProofId>& children = {}, const std::string& fields = {}) {
+  Verdict refuted(const char* rule, const Word* core, Cost budget, const std::vector<ProofId>& children = {},
+                  const std::string& fields = {}) {
     return {false, budget + 1, -1, recorder ? recorder->add(rule, core, budget + 1, children, fields) : 0};
   }
 
@@ -183,22 +203,38 @@ class Worker {
     return refuted("split", core, budget);
   }
 
-  bool recall_core(Frame& frame, const Word* space, Cost budget, Verdict& verdict, Word* core) {
-    const auto found = std::find_if(frame.cores.begin(), frame.cores.end(), [&](const Core& kept) {
-      return kept.verdict.bound > budget && within(kept.set.data(), space, words);
-    });
-    scanner.work += 3 * (found - frame.cores.begin());
-    if (found == frame.cores.end()) return false;
-    verdict = found->verdict, copy(core, found->set.data(), words);
-    std::rotate(frame.cores.begin(), found, found + 1);
-    return true;
+  // Whether at most two queries fit the budget, and listing the moves would cost more than it tells.
+  bool scans_dearly(Cost budget) const {
+    if (table.query_count > 2 && budget >= table.costs[0] + table.costs[1] + table.costs[2]) return false;
+    return !table.by_size() || table.wide_count > (use.thrift ? 256 : 0);
   }
 
-  void keep_core(Frame& frame, int size, const Verdict& verdict, const Word* core) {
-    if (size_of(core, words) * 8 > size * 7) return;
-    if (int(frame.cores.size()) < K1) frame.cores.emplace_back();
-    frame.cores.back().set.assign(core, core + words), frame.cores.back().verdict = verdict;
-    std::rotate(frame.cores.begin(), frame.cores.end() - 1, frame.cores.end());
+  // Takes the queries as they come. Each is tried on the core so far before the whole space, which keeps the core
+  // small.
+  Verdict last_two_queries(const Question& question, Frame& frame) {
+    const auto [space, size, hash, budget, core, depth] = question;
+    fill(frame.open.data(), table.affordable(budget), table.query_words),
+        clear(frame.counted.data(), table.query_words);
+    clear(core, words), table.add_unfinished(space, core);
+    frame.children.clear();
+    const auto attempt = [&](const Word* set, int query) {
+      const int count = size_of(set, words);
+      const Move move = scanner.measure(set, query);
+      if (move.largest == count) return Verdict{true, 0, -1, 0};
+      return try_move({set, count, 0, budget, nullptr, depth}, frame, move);
+    };
+    for (int query; (query = first(frame.open.data(), table.query_words)) >= 0;) {
+      drop(frame.open.data(), query);
+      Verdict child = attempt(core, query);
+      if (child.solved) child = attempt(space, query);
+      if (child.solved && child.query < 0) continue;
+      if (child.solved) return child;
+      if (child.bound > budget) return copy(core, frame.child_core.data(), words), child;
+      unite(core, frame.child_core.data(), words);
+      if (recorder) frame.children.push_back(child.proof);
+      if (use.siblings) close_holders(question, frame, child.bound);
+    }
+    return refuted("split", core, budget, frame.children);
   }
 
   Verdict expand(const Question& question, Frame& frame);

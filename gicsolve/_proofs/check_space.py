@@ -1,0 +1,112 @@
+"""A set of concepts under a budget, as the checker sees it, and what counting proves about its subsets.
+
+Costs are integers, in the proof's unit. A set is *too hard* for a budget if no strategy finishes it within that
+budget. Then so is every superset, since a strategy for a set also finishes each of its subsets.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from .._model.bits import members
+from .._model.limits import Budget
+from .._model.problem import Problem
+
+
+class Fact(NamedTuple):
+    """Proved: the cost complexity of `concepts` is at least `bound`."""
+
+    concepts: int
+    bound: int
+
+
+class Space:
+    def __init__(self, problem: Problem, concepts: int, budget: int, children: Iterable[Fact], clock: Budget):
+        self.problem = problem
+        self.concepts = concepts
+        self.budget = budget
+        self.clock = clock
+        self.costs, _ = problem.scaled_costs
+        self.by_size = problem.classes is None and problem.conflicts is None
+        self._children: dict[int, list[Fact]] = {}  # by their highest concept
+        for child in children:
+            self._children.setdefault(1 << child.concepts.bit_length() - 1, []).append(child)
+        self._marks = sum(self._children)
+        self._capacities: dict[tuple[int, tuple[int, int] | None], int] = {}
+
+    def answers(self, query: int) -> tuple[int, ...]:
+        return self.problem.queries[query].answers.masks
+
+    @cached_property
+    def moves(self) -> dict[int, list[int]]:
+        """The queries that fit the budget and split the set, each with its nonempty parts. Others are no help."""
+        moves = {}
+        for query, cost in enumerate(self.costs):
+            if cost <= self.budget:
+                parts = [part for answer in self.answers(query) if (part := answer & self.concepts)]
+                if self.concepts not in parts:
+                    moves[query] = parts
+        return moves
+
+    def holds_child(self, subset: int, budget: int) -> bool:
+        """Whether a subset holds one of the step's children that is too hard for the budget."""
+        nearby = (child for mark in members(subset & self._marks) for child in self._children[1 << mark])
+        return any(child.bound > budget and child.concepts & subset == child.concepts for child in nearby)
+
+    def too_hard(self, subset: int, budget: int, asked: int | None = None) -> bool:
+        """Whether a child or counting shows a subset too hard. The move `asked` is known not to split it."""
+        if self.holds_child(subset, budget):
+            return True
+        capacity = self.capacity(budget, asked)
+        if self.by_size:
+            return subset.bit_count() > capacity
+        if capacity == 1:
+            return not self.problem.is_finished(subset)
+        return subset.bit_count() > capacity and all(
+            subset & ~self.problem.rivals(h) == 1 << h for h in members(subset)
+        )
+
+    def capacity(self, budget: int, asked: int | None) -> int:
+        """The most concepts that the budget can finish: for goals on pairs, the most that conflict pairwise."""
+        kind = None if asked is None else (self.costs[asked], len(self.moves[asked]))
+        if (budget, kind) not in self._capacities:
+            most = self.problem.survivors * self._leaves(budget, self._kinds - Counter([kind]))
+            self._capacities[budget, kind] = min(most, self._reach(budget)) if self.by_size else most
+        return self._capacities[budget, kind]
+
+    @cached_property
+    def _kinds(self) -> Counter[tuple[int, int]]:
+        return Counter((self.costs[query], len(parts)) for query, parts in self.moves.items())
+
+    def _leaves(self, budget: int, kinds: Counter[tuple[int, int]]) -> int:
+        """A tree has no more leaves than the largest product of branch counts along a path (Kraft's inequality)."""
+        size = self.concepts.bit_count()
+        cheapest = {1: 0}  # a product, and the least that it costs
+        for (cost, width), count in kinds.items():
+            for _ in range(min(count, size.bit_length(), budget // cost)):
+                for product, spent in list(cheapest.items()):
+                    if spent + cost <= cheapest.get(larger := min(product * width, size), budget):
+                        cheapest[larger] = spent + cost
+        return max(cheapest)
+
+    def _reach(self, budget: int) -> int:
+        """Let the teacher give the answer that is largest in the whole set. A move then removes no more than it does
+        there, and no more than its other answers can finish with the moves left. The best moves first is the best case.
+        """
+        size, total = self.concepts.bit_count(), self.problem.survivors
+        if self.moves:
+            widest = max(width for _, width in self._kinds)
+            depth = budget // min(cost for cost, _ in self._kinds)
+            others = (widest - 1) * total
+            for gain in reversed(self._gains[:depth]):
+                total += min(gain, others)
+                others = min(others * widest, size)
+        return total
+
+    @cached_property
+    def _gains(self) -> list[int]:
+        size = self.concepts.bit_count()
+        return sorted((size - max(map(int.bit_count, parts)) for parts in self.moves.values()), reverse=True)

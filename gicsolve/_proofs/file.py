@@ -1,0 +1,80 @@
+"""What the writers and the checker agree on: the header of a proof file, and the kinds of its fields."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+from typing import Any, BinaryIO, TypeVar
+
+from .._model.exact import show_exact
+from .._model.frozen import as_json
+from .._model.problem import Problem
+
+PROOF_FORMAT = "gicsolve-proof/1"
+_T = TypeVar("_T")
+
+
+class Rejected(Exception):
+    """The file does not prove what it claims."""
+
+
+def require(condition: object, fault: str) -> None:
+    if not condition:
+        raise Rejected(fault)
+
+
+def read(record: object, key: str, kind: type[_T], default: _T | None = None) -> _T:
+    if not isinstance(record, dict):
+        raise Rejected("expected a JSON object")
+    value = record.get(key, default)
+    if type(value) is not kind:
+        raise Rejected(f'"{key}" is missing, or is not of type {kind.__name__}')
+    return value
+
+
+def whole_numbers(values: object, what: str) -> list[int]:
+    if not isinstance(values, list) or not all(type(value) is int and value >= 0 for value in values):
+        raise Rejected(f"{what} is not a list of whole numbers")
+    return values
+
+
+def read_numbers(record: object, key: str) -> list[int]:
+    """A list of whole numbers, empty if it is left out."""
+    return whole_numbers(read(record, key, list, []), f'"{key}"')
+
+
+def read_pairs(record: object, key: str) -> dict[int, int]:
+    """A list in which keys and values alternate."""
+    numbers = read_numbers(record, key)
+    pairs = dict(zip(numbers[::2], numbers[1::2], strict=False))
+    require(2 * len(pairs) == len(numbers), f'"{key}" is not a list of pairs with distinct keys')
+    return pairs
+
+
+def read_set(record: object, key: str, problem: Problem) -> int:
+    text = read(record, key, str)
+    require(
+        re.fullmatch("[0-9a-f]+", text) and int(text, 16) <= problem.everything, f'"{key}" is not a set of concepts'
+    )
+    return int(text, 16)
+
+
+def fingerprint(problem: Problem) -> str:
+    """Tells instances apart, for a clear message. No step relies on it: each is checked against the instance."""
+    instance = problem.instance
+    names = [instance.merged_names, instance.classes, [[q.name, show_exact(q.cost)] for q in problem.queries]]
+    digest = hashlib.sha256(json.dumps(names, separators=(",", ":")).encode())
+    for query in problem.queries:
+        answers = query.answers
+        digest.update(answers.matrix().tobytes() if answers.codes is None else answers.codes.astype("<u4").tobytes())
+    return digest.hexdigest()
+
+
+def write_line(file: BinaryIO, record: dict[str, Any]) -> None:
+    file.write(json.dumps(as_json(record), separators=(",", ":")).encode() + b"\n")
+
+
+def write_header(file: BinaryIO, problem: Problem, quantity: str) -> None:
+    header = {"format": PROOF_FORMAT, "quantity": quantity, "goal": problem.goal, "instance": fingerprint(problem)}
+    write_line(file, header | {"unit": problem.scaled_costs[1]})
