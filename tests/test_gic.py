@@ -151,6 +151,13 @@ def test_the_command(cli):
     assert cli("gic", "warmuth", "--pool-size", 2, "--proof", "unwritten").status == 2
 
 
+def test_a_proof_file_is_refused_before_the_search(cli, tmp_path):
+    source = tmp_path / "warmuth.json"
+    gicsolve.export(gicsolve.load("warmuth"), source)
+    assert "holds the instance" in cli("gic", source, "--proof", source).err
+    assert "folder does not exist" in cli("gic", source, "--proof", tmp_path / "no" / "proof").err
+
+
 def test_the_default_engine_loads_no_integer_solver():
     script = "import sys, gicsolve; gicsolve.report('warmuth'); print({'ortools', 'matplotlib'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"

@@ -41,7 +41,7 @@ def test_the_theorem_takes_the_form_of_the_goal(case):
         assert report.theorem.harmonic_bound == pytest.approx(gic * sum(1 / (k + 1) for k in range(form[1])))
     assert sorted([*report.measures, *report.not_applicable]) == sorted(MEASURES)
     assert json.loads(json.dumps(report.to_json()))["gic"]["value"] == str(gic)
-    assert len(report_lines(report)) < 45
+    assert len(report_lines(report, {name: name for name in MEASURES})) < 45
 
 
 def test_many_pairs_have_their_harmonic_number():

@@ -14,7 +14,7 @@ from .measured import Measured, Request
 from .metric import covering_number, disagreement_coefficient, packing_number
 from .names import MEASURES
 from .risk import least_risk
-from .splitting import splitting_index, testing_index
+from .splitting import index_under_noise, splitting_index
 from .teaching import recursive_teaching_dimension, teaching_cost
 
 _FUNCTIONS: dict[str, Callable[[Request], Measured]] = {
@@ -26,7 +26,7 @@ _FUNCTIONS: dict[str, Callable[[Request], Measured]] = {
     "star": star_number,
     "disagreement": disagreement_coefficient,
     "splitting": splitting_index,
-    "testing": testing_index,
+    "testing": index_under_noise,
     "covering": covering_number,
     "packing": packing_number,
     "budgeted": budgeted_cost,

@@ -82,7 +82,7 @@ def _level(request: Request, pairs: NDArray[np.intp]) -> Fraction:
     return max(level for level, mass in reached.items() if mass > 0 and mass >= request.tau)
 
 
-def testing_index(request: Request) -> Measured:
+def index_under_noise(request: Request) -> Measured:
     """The index at which tests of one label are sure to work (So, Lemma 13). Other tests may do better."""
     instance, tau = request.instance, request.tau
     label_table(instance)
