@@ -22,6 +22,7 @@ from .._sweep.quantities import NoValue, Quantities
 
 MOST_POINTS = 24
 MOST_CONCEPTS = 4096
+SEARCH_SHARE = 0.95  # of the time limit; the rest is for shrinking
 LAST_SECONDS = 0.2  # to shrink and check a find, once the time is up
 
 
@@ -91,9 +92,10 @@ def hunt(
     if output is not None:
         check_writable(output)
     budget = Budget(limits)
-    judge, covered = run_hunt(expression, plan, budget, scheduler)
+    searching = budget.share(SEARCH_SHARE * budget.seconds_left)
+    judge, covered = run_hunt(expression, plan, searching, scheduler)
     tally = judge.tally
-    if tally.examined and tally.without_value.total() == tally.examined and not budget.expired:
+    if tally.examined and tally.without_value.total() == tally.examined and not searching.expired:
         raise UnsupportedError(f"{expression.text!r} has no value on any class: {next(iter(tally.without_value))}")
 
     def last_budget() -> Budget:
@@ -106,8 +108,7 @@ def hunt(
     minimal = judge.shrink()
     instance, value, quantities = None, None, {}
     if tally.best is not None:
-        found = judge.value_of(tally.best)
-        value = None if isinstance(found, Truth) else plain_number(found)
+        value = None if isinstance(judge.best_value, Truth | None) else plain_number(judge.best_value)
         quantities = {key: each.lower_bound for key, each in tally.best.answers.items() if each.lower_bound is not None}
         instance = _checked_instance(judge, tally.best, last_budget())
         if output is not None:

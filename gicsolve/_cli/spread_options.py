@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -36,6 +37,7 @@ def spread_options(time_limit_help: str) -> Callable[[Command], Command]:
 @contextmanager
 def counting(limits: Limits) -> Iterator[Limits]:
     """As `running`, but a terminal sees a count of the work done."""
+    logging.getLogger("distributed.client").disabled = True  # it logs tracebacks for failures that get a message here
     with running(limits) as limits:
         if limits.progress is None:
             yield limits

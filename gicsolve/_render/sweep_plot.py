@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Sequence
 from itertools import cycle
 from typing import TYPE_CHECKING, Any
@@ -25,14 +26,15 @@ _STYLES = (("o", "-"), ("s", "--"), ("^", ":"), ("D", "-."), ("v", "-"), ("P", "
 def plot_sweep(path: FilePath, headings: Sequence[str], rows: Sequence[Row], against: str | None) -> None:
     """Proved values are marks, open ones are bars between their bounds, and infinite ones are crosses along the top."""
     varied = [name for name in varied_parameters(rows) if name != "seed"] or varied_parameters(rows)
-    if against is None and varied:
-        against = max(varied, key=lambda name: len({row.parameters.get(name) for row in rows}))
+    shared = [name for name in varied if all(name in row.parameters for row in rows)]
+    if against is None and shared:
+        against = max(shared, key=lambda name: len({row.parameters.get(name) for row in rows}))
     numbers = [h for h in headings if not any(isinstance(row.cells[h].value, bool) for row in rows)] or headings
     drawn = [heading for heading in numbers if heading != against] or numbers
     groups = _groups(rows, against, [name for name in varied if name != against])
     placed = [row for group in groups.values() for _, row in group]
-    ends = (end for row in placed for heading in drawn for end in _ends(row, heading))
-    finite = [end for end in ends if math.isfinite(end)]
+    ends = [_ends(row, heading) for row in placed for heading in drawn]
+    finite = [end for pair in ends for end in pair if math.isfinite(end)]
     bottom = min([0, *finite])
     top = bottom + (1.08 * (max(finite, default=0) - bottom) or 1)
 
@@ -48,16 +50,22 @@ def plot_sweep(path: FilePath, headings: Sequence[str], rows: Sequence[Row], aga
                 pairs = [_ends(row, heading) for _, row in group]
                 values = [low if low == high and math.isfinite(low) else math.nan for low, high in pairs]
                 style: dict[str, Any] = {"marker": marker, "markersize": max(7 - 1.5 * place, 3), "color": colour}
-                name = _fit(f"{heading}, {label}" if label else heading)
+                name = _fit(f"{heading}, {label}" if label else heading)  # after a space, as a leading _ would hide it
                 axes.plot(xs, values, linestyle=dashes if joined else "none", label=f" {name}", **style)
                 for x, (low, high) in zip(xs, pairs, strict=True):
                     if low == INFINITY:
                         axes.plot(x, top, "x", color=colour, clip_on=False)
                     elif low < high:
                         axes.vlines(x, low, min(high, top), color=colour, alpha=0.35, linewidth=5)
+        if any(low == INFINITY for low, _ in ends):
+            axes.plot([], [], "x", color="grey", label=" infinite")
+        if any(low < high for low, high in ends):
+            axes.plot([], [], color="grey", alpha=0.35, linewidth=5, label=" bounds, at a limit")
         axes.set(xlabel=_fit(against or ""), ylim=(bottom, top))
         if against is None and len(rows) <= MOST_NAMES:
-            axes.set_xticks(range(1, len(rows) + 1), [_fit(row.instance) for row in rows], rotation=40, ha="right")
+            one_folder = len({os.path.dirname(row.instance) for row in rows}) == 1 and not rows[0].parameters
+            names = [_fit(os.path.basename(row.instance) if one_folder else row.instance) for row in rows]
+            axes.set_xticks(range(1, len(rows) + 1), names, rotation=40, ha="right")
         elif all(float(x).is_integer() for group in groups.values() for x, _ in group):
             axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         if top - bottom > 2:

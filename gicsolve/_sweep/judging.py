@@ -38,13 +38,11 @@ class Judge:
     def __init__(self, expression: Expression, budget: Budget):
         self.expression, self.budget = expression, budget
         self.tally = Tally()
+        self.best_value: Value | Truth | None = None
 
     @property
     def refuted(self) -> bool:
         return self.expression.is_claim and self.tally.best is not None
-
-    def value_of(self, find: Find) -> Value | Truth:
-        return self.expression.evaluate(Quantities(None, find.answers))
 
     def measure(self, found: Class) -> tuple[Find, Value | Truth]:
         """Raises NoValue if the expression has none here, and Stopped if the budget runs out."""
@@ -78,7 +76,7 @@ class Judge:
         self.tally.without_value += tally.without_value
         self.tally.undecided += tally.undecided
         if tally.best is not None:
-            self._offer(tally.best, self.value_of(tally.best))
+            self._offer(tally.best, self.expression.evaluate(Quantities(None, tally.best.answers)))
 
     def _offer(self, find: Find, value: Value | Truth) -> None:
         """Of equal values, the class with fewer points and then fewer concepts is kept; of those, the first."""
@@ -89,15 +87,14 @@ class Judge:
             self.tally.undecided += 1
             return
         if rank > 0 or (rank == 0 and best is not None and _size(find.found) < _size(best.found)):
-            self.tally.best = find
+            self.tally.best, self.best_value = find, value
 
     def _rank(self, value: Value | Truth) -> int:
         """Whether a value is worse than the best, as good, or better: −1, 0 or 1."""
         if isinstance(value, Truth) and value.holds:
             return -1
-        if self.tally.best is None:
+        if (best := self.best_value) is None:
             return 1
-        best = self.value_of(self.tally.best)
         return 0 if isinstance(value, Truth) or isinstance(best, Truth) else compare(value, best)
 
     def shrink(self) -> bool:

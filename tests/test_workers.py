@@ -1,0 +1,146 @@
+"""Sweeps in real processes, some of which are killed. Every process and socket here is the test's own."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, closing
+
+import pytest
+
+import gicsolve
+from gicsolve import Limits
+from gicsolve._sweep.workers import Lost, spread
+
+HARD = "random:concepts=300,points=150,density=1/20"
+ROWS = 14
+SLOW_SWEEP = ["sweep", f"{HARD},seed=1..{ROWS}", "-c", "cc, points + seed", "--time-limit", "0.2"]
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Starts a Python module, and ends it by its process id when the test is over."""
+    with ExitStack() as stack:
+        log = stack.enter_context(open(tmp_path / "log", "w"))
+
+        def start_module(*arguments, **streams):
+            command = [sys.executable, "-m", *map(str, arguments)]
+            process = stack.enter_context(subprocess.Popen(command, **{"stdout": log, "stderr": log} | streams))
+            stack.callback(process.kill)
+            return process
+
+        yield start_module
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return result
+
+
+def saved(path):
+    """The instances on the whole lines."""
+    return [json.loads(line)["instance"] for line in path.read_text().split("\n")[1:-1]] if path.exists() else []
+
+
+def check_resumed(cli, save, *where):
+    before = saved(save)
+    assert 0 < len(before) < ROWS
+    with open(save, "a") as file:
+        file.write('{"instance": "random:conc')  # as a kill in the middle of a write leaves it
+    run = cli(*SLOW_SWEEP, "--save", save, "--json", *where)
+    names = [f"{HARD},seed={seed}" for seed in range(1, ROWS + 1)]
+    assert (run.status, run.json["resumed"]) == (3, len(before))
+    assert [row["instance"] for row in run.json["rows"]] == names
+    assert [row["cells"]["points + seed"]["value"] for row in run.json["rows"]] == [str(151 + i) for i in range(ROWS)]
+    assert sorted(saved(save)) == sorted(names) and saved(save)[: len(before)] == before
+
+
+def test_a_killed_local_sweep_resumes_and_leaves_no_process(start, cli, tmp_path):
+    save = tmp_path / "rows.sweep"
+    client = start("gicsolve", *SLOW_SWEEP, "--save", save, "--threads", 2, stderr=subprocess.PIPE)
+    wait_for(lambda: len(saved(save)) >= 3)
+    client.kill()
+    assert client.communicate(timeout=30)[1] == b""  # its children hold this pipe open for as long as they live
+    check_resumed(cli, save, "--threads", 2)
+
+
+def test_ctrl_c_prints_the_rows_so_far(start, tmp_path):
+    save = tmp_path / "rows.sweep"
+    arguments = ["sweep", HARD, "cube:n=1..2", "-c", "cc", "--save", save, "--threads", 2, "--json"]
+    client = start("gicsolve", *arguments, stdout=subprocess.PIPE)
+    wait_for(lambda: len(saved(save)) == 2)
+    client.send_signal(signal.SIGINT)
+    result = json.loads(client.communicate(timeout=30)[0])
+    assert (client.returncode, result["status"]) == (130, "interrupted")
+    assert [row["cells"]["cc"]["value"] for row in result["rows"][-2:]] == ["1", "2"]
+    assert saved(save) == ["cube:n=1", "cube:n=2"]
+
+
+def test_a_dying_process_loses_only_its_own_job():
+    jobs = [1, signal.SIGKILL, 2, 3, 4]
+    with closing(spread(_square_or_die, jobs, Limits(threads=2), None, lambda: False)) as results:
+        assert dict(results) == {1: 1, 2: 4, 3: 9, 4: 16, 9: Lost("its process died, of signal 9")}
+
+
+def _square_or_die(number, _stop):
+    if number == signal.SIGKILL:
+        os.kill(os.getpid(), number)
+    return number**2
+
+
+def test_a_cluster_survives_losing_a_worker_and_then_the_client(start, cli, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    contact, save = tmp_path / "scheduler.json", tmp_path / "rows.sweep"
+    scheduler = start("distributed.cli.dask_scheduler", *LOOPBACK, "--port", 0, "--scheduler-file", contact)
+    wait_for(lambda: contact.exists() and contact.read_text().rstrip().endswith("\n}"))
+    address = json.loads(contact.read_text())["address"]
+    one_process = ["--no-nanny", "--nthreads", 1, "--local-directory", tmp_path]
+    workers = [start("distributed.cli.dask_worker", address, *LOOPBACK, *one_process) for _ in range(2)]
+    with distributed.Client(address, set_as_default=False) as watcher:
+
+        def busy_workers():
+            return sum(watcher.run(lambda dask_worker: dask_worker.state.executing_count).values())
+
+        watcher.wait_for_workers(2, timeout=60)
+        client = start("gicsolve", *SLOW_SWEEP, "--save", save, "--scheduler", address)
+        wait_for(lambda: saved(save) and busy_workers() == 2)
+        workers[0].kill()
+        count = len(saved(save))
+        wait_for(lambda: len(saved(save)) >= count + 3)
+        client.kill()
+        client.wait()
+        check_resumed(cli, save, "--scheduler", address)
+
+        options = {"points": 6, "steps": 500}
+        assert gicsolve.hunt("star - vc", **options, scheduler=address) == gicsolve.hunt(
+            "star - vc", **options, limits=Limits(threads=1)
+        )
+
+        endless = ["gicsolve", "sweep", HARD, "-c", "cc", "--scheduler", address]
+        client = start(*endless)
+        wait_for(busy_workers)
+        client.kill()
+        wait_for(lambda: not busy_workers())
+        client = start(*endless, stderr=subprocess.PIPE)
+        wait_for(busy_workers)
+    scheduler.kill()
+    message = client.communicate(timeout=60)[1].decode()
+    assert client.returncode == 2 and "dropped the work" in message and "Traceback" not in message
+
+
+def test_an_absent_scheduler_is_one_message(cli, monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr("gicsolve._sweep.cluster.CONNECT_SECONDS", 0.2)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        run = cli("sweep", "cube:n=1", "--scheduler", f"tcp://127.0.0.1:{silent.getsockname()[1]}")
+    assert run.status == 2 and "cannot reach" in run.err
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    assert "`cluster` extra" in cli("hunt", "cc", "--scheduler", "unused").err
