@@ -76,6 +76,13 @@ def test_a_maximum_agrees_with_brute_force(text, value):
     assert result.value == value(case_of(rows_of(result.instance.concepts)))
 
 
+def test_the_census_agrees_with_brute_force():
+    solvers = brute.cost_complexity, brute.identification_cost, brute_measures.vc, brute_measures.recursive_teaching
+    for row in gicsolve.sweep("classes:points=4", "cc, gic, vc, rtd", limits=HERE).rows:
+        case = case_of(rows_of(row.instance.split()))
+        assert [cell.value for cell in row.cells.values()] == [solve(case) for solve in solvers]
+
+
 def test_learners_are_tried_on_every_order_of_the_points():
     """The mellow learner asks in that order, so one class of each orbit would miss its worst case."""
     assert hunt("mellow - cc", points=3).relabellings == ("labels",)

@@ -75,6 +75,7 @@ def test_a_failure_or_a_limit_is_a_row(cli, folder):
     assert [row["instance"].rpartition("/")[2] for row in rows[:3]] == ["broken.json", "t2.csv", "t10.json"]
     assert [row["status"] for row in rows] == ["error", "optimal", "optimal", "limit", "error", "optimal"]
     assert run.status == 2 and "broken.json" in run.err and "too large" in run.err
+    assert rows[1]["notes"] and rows[1]["notes"][0] in run.err
     open_cell = rows[3]["cells"]["cc"]
     assert open_cell["value"] is None and int(open_cell["lower_bound"]) < int(open_cell["upper_bound"])
     assert rows[3]["cells"]["2*cc"]["status"] == "limit" and rows[5]["cells"]["vc"]["status"] == "not_applicable"

@@ -37,7 +37,8 @@ def _headline(result: Hunt) -> str:
     if result.outcome == "counterexample":
         return f"Counterexample to {result.expression}"
     if result.outcome == "holds":
-        return f"Holds on up to {_counted(result.points, 'point')}: {result.expression}"
+        cap = f" and {_counted(result.concepts, 'concept')}" if result.concepts < 2**result.points else ""
+        return f"Holds on up to {_counted(result.points, 'point')}{cap}: {result.expression}"
     if result.value is None:
         return f"Nothing found for {result.expression}"
     value = show_number(result.value) if isinstance(result.value, float) else show_exact(result.value)

@@ -141,6 +141,8 @@ def open_journal(path: FilePath | None, limits: Limits) -> Iterator[Journal]:
     if path is None:
         yield Journal(limits)
         return
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise InputError(f"{path}: cannot write it: a sweep is saved to an ordinary file")
     with _naming(path):
         file = open(path, "a+b")  # noqa: SIM115
     try:

@@ -37,7 +37,10 @@ class Cell(Record):
 
 @dataclass(frozen=True)
 class Row(Record):
-    """One instance of a sweep, with a cell under each heading. `seconds` is the time that its quantities took."""
+    """One instance of a sweep, with a cell under each heading.
+
+    `seconds` is the time that its quantities took, and `notes` say how its file was read.
+    """
 
     _quantity = "sweep_row"
 
@@ -46,6 +49,7 @@ class Row(Record):
     status: str
     cells: Mapping[str, Cell]
     seconds: float = field(compare=False)
+    notes: tuple[str, ...] = field(default=(), compare=False)
 
 
 def gravest(statuses: Iterable[str]) -> str:

@@ -95,6 +95,7 @@ def run_sweep(
 ) -> tuple[list[Row], int]:
     """The rows in the order of `entries`, and how many came from the journal. An interruption leaves rows out."""
     rows: dict[int, Row] = {}
+    notes: dict[int, tuple[str, ...]] = {}
     resumed = 0
     limits = budget.limits
     spare_threads = 1 if scheduler else max((limits.threads or available_cores()) // len(entries), 1)
@@ -103,7 +104,7 @@ def run_sweep(
     names = tuple({name for entry in entries for name in entry.parameters})
 
     def finish(number: int, known: dict[str, Answer], failure: Cell | None = None) -> None:
-        rows[number] = _make_row(entries[number], columns, known, failure)
+        rows[number] = replace(_make_row(entries[number], columns, known, failure), notes=notes.get(number, ()))
         budget.report("rows", len(rows), len(entries))
 
     def jobs() -> Iterator[Job]:
@@ -117,6 +118,7 @@ def run_sweep(
             except Exception as error:
                 finish(number, {}, _failure(error))
                 continue
+            notes[number] = () if instance is None else instance.notes
             key = row_key(entry.name, goal, instance)
             known = journal.known(key)
             try:

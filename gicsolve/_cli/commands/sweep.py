@@ -56,6 +56,8 @@ def command(
         raise UnsupportedError("--against needs --plot")
     with counting(limits) as limits:
         result = gicsolve.sweep(sources, compute or ("cc", "gic"), limits=limits, **options, **reading)
+    for line in (line for row in result.rows for line in row.notes):
+        note(line)
     stopped = result.status == "interrupted"
     if as_json:
         print_json(result.to_json())
