@@ -43,6 +43,7 @@ def test_twin(without_kernel, case):
 
 @needs_kernel
 @pytest.mark.kernel
+@pytest.mark.threads
 @settings(max_examples=500)
 @given(brute.cases(**LARGER) | brute.symmetric_cases(), switches, st.integers(1, 3))
 def test_kernel_with_any_techniques_off(case, without, threads):

@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import wraps
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -85,7 +86,7 @@ def running(limits: Limits) -> Iterator[Limits]:
 
     previous = signal.signal(signal.SIGINT, interrupt)
     try:
-        yield Limits(**vars(limits) | {"stop": stop, "progress": show if sys.stderr.isatty() else None})
+        yield replace(limits, stop=stop, progress=show if sys.stderr.isatty() else None)
     finally:
         signal.signal(signal.SIGINT, previous)
         if spinner is not None:

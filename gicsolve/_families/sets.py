@@ -48,7 +48,9 @@ def intervals(name: str, n: int, k: Exact | None = None) -> Instance:
     check_size(n * (n + 1) // 2, n, name, rows=n if k is None else 2 * n + 1)
     starts, ends = np.triu_indices(n)
     x = np.arange(n)[:, None]
-    rules = None if k is None else [Membership((Fraction(1),) * n), PositiveExample(k, (tuple(range(n)),))]
+    rules: list[Rule] = [Membership((Fraction(1),) * n)]
+    if k is not None:
+        rules.append(PositiveExample(k, (tuple(range(n)),)))
     names = [f"{a + 1}-{b + 1}" for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
     return binary_class(name, names, (starts <= x) & (x <= ends), rules=rules)
 

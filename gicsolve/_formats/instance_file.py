@@ -41,8 +41,10 @@ def _read_parts(top: dict[str, Any]) -> dict[str, Any]:
     for key in ("format", "concepts"):
         if key not in top:
             raise InputError(f'"{key}" is missing; a file starts {{"format": "{INSTANCE_FORMAT}", "concepts": ...')
+    point_names: list[str] = []
+    labels: list[Answers] = []
     if isinstance(top["concepts"], list):
-        names, point_names, labels = read_names(top["concepts"], '"concepts"'), [], []
+        names = read_names(top["concepts"], '"concepts"')
         for key in ("points", "states", "masses", "noise"):
             if top.get(key):
                 raise InputError(f'"{key}" needs labels, and the concepts have only names')

@@ -52,7 +52,7 @@ def read_column(cells: Sequence[object], concepts: Sequence[str], point: str, st
     codes = {state: code for code, state in enumerate(states)}
     if all(cell is not None and len(cell) == 1 for cell in named):
         return Answers(states, [codes[cell[0]] for cell in named if cell])
-    return Answers.from_cells(states, [cell and [codes[label] for label in cell] for cell in named])
+    return Answers.from_cells(states, [[codes[label] for label in cell] if cell else None for cell in named])
 
 
 def write_column(column: Answers) -> tuple[list[object], list[object] | None]:

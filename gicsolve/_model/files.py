@@ -4,6 +4,7 @@ import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
@@ -17,9 +18,8 @@ def read_bytes(path: FilePath) -> bytes:
     try:
         with open(path, "rb") as file:
             if os.fstat(file.fileno()).st_size <= MAX_FILE_BYTES:
-                data = b"".join(
-                    block for _, block in zip(range(1025), iter(lambda: file.read(1 << 20), b""), strict=False)
-                )
+                blocks = iter(lambda: file.read(1 << 20), b"")  # a pipe does not tell its size
+                data = b"".join(islice(blocks, (MAX_FILE_BYTES >> 20) + 1))
                 if len(data) <= MAX_FILE_BYTES:
                     return data
     except OSError as error:

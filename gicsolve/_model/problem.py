@@ -17,7 +17,7 @@ from .errors import InputError, UnsupportedError
 from .exact import scale_to_integers
 from .goal import Goal
 from .instance import Instance, group_equal, label_table
-from .sizes import MAX_PAIRED_CONCEPTS
+from .sizes import MAX_CELLS, MAX_PAIRED_CONCEPTS
 
 
 class Problem:
@@ -54,7 +54,7 @@ class Problem:
             )
         if goal.radius is not None:
             rows, unit = distance_rows(instance)
-            least = ceil(goal.radius / unit)
+            least = ceil(min(goal.radius, Fraction(2)) / unit)
             self.conflicts = [pack(row >= least) for row in rows]
         if goal.allow_ambiguous:
             self.conflicts = [self.rivals(h) & ~alike for h, alike in enumerate(self.look_alikes())]
@@ -139,5 +139,14 @@ def distance_rows(instance: Instance) -> tuple[Iterator[NDArray[Any]], Fraction]
     """Each concept's distances to all the concepts, as integers, and the unit of those integers."""
     table = np.ascontiguousarray(label_table(instance))
     weights, unit = scale_to_integers(instance.masses)
-    column = np.array(weights, dtype=np.int64 if sum(weights) < 2**62 else object)
-    return ((table != row) @ column for row in table), unit
+    total = sum(weights)
+    states = [len(column.names) for column in instance.labels]
+    if total >= 2**53 or len(table) * sum(states) > MAX_CELLS // 8:
+        column = np.array(weights, dtype=np.int64 if total < 2**62 else object)
+        return ((table != row) @ column for row in table), unit
+    # A float holds every sum of these integers exactly, and a product of float matrices is about 40 times faster.
+    exact_float = np.float32 if total < 2**24 else np.float64
+    has_label = np.vstack([column.matrix() for column in instance.labels]).astype(exact_float)
+    weighted = has_label.T * np.repeat(weights, states).astype(exact_float)
+    blocks = (total - weighted[start : start + 256] @ has_label for start in range(0, len(table), 256))
+    return (row for block in blocks for row in block.astype(np.int64)), unit

@@ -119,8 +119,7 @@ def _positive_examples(
         column = labels[point]
         if not set(column.names) <= {"0", "1"}:
             raise InputError(f"a positive-example query needs labels 0 and 1, but point {points[point]!r} has others")
-        flags: NDArray[np.bool_] = column.matrix()[[name == label for name in column.names]].any(axis=0)
-        return flags
+        return np.asarray(column.matrix()[[name == label for name in column.names]].any(axis=0))
 
     if subsets is None:
         subsets = (subset for size in range(len(points)) for subset in combinations(range(len(points)), size + 1))
