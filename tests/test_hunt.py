@@ -103,6 +103,7 @@ def test_finds_a_class_whose_recursive_teaching_dimension_exceeds_its_vc_dimensi
     assert saved == run.json["instance"]
     case = case_of([tuple(row) for row in saved["concepts"].values()])
     assert brute_measures.recursive_teaching(case) > brute_measures.vc(case)
+    assert tuple(sorted(rows_of(gicsolve.load("warmuth").concepts))) in orbit(case.rows, 5, Relabellings())
     assert gicsolve.measure("vc", tmp_path / "found.json").value == 2
 
 
