@@ -37,7 +37,10 @@ def check_oracle(space: Space, step: dict[str, Any], facts: Mapping[int, Fact] |
             return cut
         if "weights" in node:
             _check_packing(space, kept, case, read_pairs(node, "weights"))
-        elif "ending" in node and facts is not None:
+        elif "rate" in node:
+            _check_rate(space, kept, case, read_numbers(node, "rate"))
+        elif "ending" in node:
+            require(facts is not None, "an ending is not allowed")
             _check_ending(space, kept, case)
         else:
             _check_gains(space, kept, case)
@@ -52,21 +55,23 @@ def check_oracle(space: Space, step: dict[str, Any], facts: Mapping[int, Fact] |
 def _walk(space: Space, kept: dict[int, int], tree: Any, budget: int, check: Callable[[Any, Case], int | None]) -> None:
     """Visits a tree in pre-order. `check` closes a case, or returns a set that some further query must cut."""
     require(isinstance(tree, list), "a tree is not a list")
+    costs, dearest = space.costs, max(space.costs, default=0)
     pending = [Case((), space.concepts, list(kept), budget)]
     for node in tree:
         space.clock.step()
         require(pending and isinstance(node, dict), "a tree has a node too many, or one that is not an object")
         case = pending.pop()
-        case = case._replace(allowed=[query for query in case.allowed if space.costs[query] <= case.left])
+        if case.left < dearest:
+            case = case._replace(allowed=[query for query in case.allowed if costs[query] <= case.left])
         if (cut := check(node, case)) is None:
             continue
         cutters = read_numbers(node, "by")
         require(sorted(cutters) == sorted(q for q in case.allowed if cut & ~kept[q]), '"by" is not the set\'s cutters')
         allowed, branches = case.allowed, []
         for query in cutters:  # the first of the cutters that is asked
-            allowed = [other for other in allowed if other != query]
-            left = case.left - space.costs[query]
-            branches.append(Case((*case.asked, query), case.alive & kept[query], allowed, left))
+            allowed = allowed.copy()
+            allowed.remove(query)
+            branches.append(Case((*case.asked, query), case.alive & kept[query], allowed, case.left - costs[query]))
         pending += reversed(branches)
     require(not pending, "a tree ends too soon")
 
@@ -78,10 +83,25 @@ def _read_subset(concepts: Iterable[int], alive: int) -> int:
 
 def _check_gains(space: Space, kept: dict[int, int], case: Case) -> None:
     """The queries that remove most leave too many, even if they never overlap."""
-    gains = sorted(((case.alive & ~kept[query]).bit_count() for query in case.allowed), reverse=True)
-    affordable = case.left // min((space.costs[query] for query in case.allowed), default=1)
-    left = case.alive.bit_count() - sum(gains[:affordable])
+    gains = _gains(kept, case)
+    affordable = case.left // min(map(space.costs.__getitem__, gains), default=1)
+    left = case.alive.bit_count() - sum(sorted(gains.values(), reverse=True)[:affordable])
     require(space.by_size and left > space.problem.survivors, "the queries left may remove enough")
+
+
+def _check_rate(space: Space, kept: dict[int, int], case: Case, rate: list[int]) -> None:
+    """At any rate of concepts per unit of cost, the budget removes its worth, plus what each query removes beyond."""
+    require(len(rate) == 2, '"rate" is not a numerator and a denominator')
+    top, bottom = rate
+    beyond = sum(max(0, gain * bottom - top * space.costs[query]) for query, gain in _gains(kept, case).items())
+    need = case.alive.bit_count() - space.problem.survivors
+    require(space.by_size and top * case.left + beyond < need * bottom, "the budget may remove enough at this rate")
+
+
+def _gains(kept: dict[int, int], case: Case) -> dict[int, int]:
+    """How many concepts each allowed query removes, if it removes any."""
+    alive, size = case.alive, case.alive.bit_count()
+    return {query: gain for query in case.allowed if (gain := size - (alive & kept[query]).bit_count())}
 
 
 def _check_packing(space: Space, kept: dict[int, int], case: Case, weights: dict[int, int]) -> None:

@@ -8,12 +8,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, lru_cache
+from typing import NamedTuple, TypeAlias
 
 from .._model.bits import members
 from .._model.limits import Budget
 from .._model.problem import Problem
+
+Kind: TypeAlias = tuple[int, int]  # a move's cost, and its number of parts
 
 
 class Fact(NamedTuple):
@@ -35,7 +37,7 @@ class Space:
         for child in children:
             self._children.setdefault(1 << child.concepts.bit_length() - 1, []).append(child)
         self._marks = sum(self._children)
-        self._capacities: dict[tuple[int, tuple[int, int] | None], int] = {}
+        self._capacities: dict[tuple[int, Kind | None], int] = {}
 
     def answers(self, query: int) -> tuple[int, ...]:
         return self.problem.queries[query].answers.masks
@@ -43,18 +45,19 @@ class Space:
     @cached_property
     def moves(self) -> dict[int, list[int]]:
         """The queries that fit the budget and split the set, each with its nonempty parts. Others are no help."""
-        moves = {}
-        for query, cost in enumerate(self.costs):
-            if cost <= self.budget:
-                parts = [part for answer in self.answers(query) if (part := answer & self.concepts)]
-                if self.concepts not in parts:
-                    moves[query] = parts
+        moves, concepts = {}, self.concepts
+        for query, (cost, asked) in enumerate(zip(self.costs, self.problem.queries, strict=True)):
+            if cost <= self.budget and concepts not in (parts := list(map(concepts.__and__, asked.answers.masks))):
+                moves[query] = list(filter(None, parts))
         return moves
 
     def holds_child(self, subset: int, budget: int) -> bool:
         """Whether a subset holds one of the step's children that is too hard for the budget."""
-        nearby = (child for mark in members(subset & self._marks) for child in self._children[1 << mark])
-        return any(child.bound > budget and child.concepts & subset == child.concepts for child in nearby)
+        for mark in members(subset & self._marks):
+            for concepts, bound in self._children[1 << mark]:
+                if bound > budget and concepts & subset == concepts:
+                    return True
+        return False
 
     def too_hard(self, subset: int, budget: int, asked: int | None = None) -> bool:
         """Whether a child or counting shows a subset too hard. The move `asked` is known not to split it."""
@@ -73,24 +76,16 @@ class Space:
         """The most concepts that the budget can finish: for goals on pairs, the most that conflict pairwise."""
         kind = None if asked is None else (self.costs[asked], len(self.moves[asked]))
         if (budget, kind) not in self._capacities:
-            most = self.problem.survivors * self._leaves(budget, self._kinds - Counter([kind]))
+            bits = self.concepts.bit_count().bit_length()
+            counts = ((each, min(count - (each == kind), bits, budget // each[0])) for each, count in self._kinds)
+            most = self.problem.survivors * _leaves(tuple(item for item in counts if item[1]), budget, 1 << bits)
             self._capacities[budget, kind] = min(most, self._reach(budget)) if self.by_size else most
         return self._capacities[budget, kind]
 
     @cached_property
-    def _kinds(self) -> Counter[tuple[int, int]]:
-        return Counter((self.costs[query], len(parts)) for query, parts in self.moves.items())
-
-    def _leaves(self, budget: int, kinds: Counter[tuple[int, int]]) -> int:
-        """A tree has no more leaves than the largest product of branch counts along a path (Kraft's inequality)."""
-        size = self.concepts.bit_count()
-        cheapest = {1: 0}  # a product, and the least that it costs
-        for (cost, width), count in kinds.items():
-            for _ in range(min(count, size.bit_length(), budget // cost)):
-                for product, spent in list(cheapest.items()):
-                    if spent + cost <= cheapest.get(larger := min(product * width, size), budget):
-                        cheapest[larger] = spent + cost
-        return max(cheapest)
+    def _kinds(self) -> list[tuple[Kind, int]]:
+        """Each kind of move, with how many there are."""
+        return sorted(Counter([(self.costs[query], len(parts)) for query, parts in self.moves.items()]).items())
 
     def _reach(self, budget: int) -> int:
         """Let the teacher give the answer that is largest in the whole set. A move then removes no more than it does
@@ -98,8 +93,8 @@ class Space:
         """
         size, total = self.concepts.bit_count(), self.problem.survivors
         if self.moves:
-            widest = max(width for _, width in self._kinds)
-            depth = budget // min(cost for cost, _ in self._kinds)
+            widest = max(width for (_, width), _ in self._kinds)
+            depth = budget // min(cost for (cost, _), _ in self._kinds)
             others = (widest - 1) * total
             for gain in reversed(self._gains[:depth]):
                 total += min(gain, others)
@@ -110,3 +105,18 @@ class Space:
     def _gains(self) -> list[int]:
         size = self.concepts.bit_count()
         return sorted((size - max(map(int.bit_count, parts)) for parts in self.moves.values()), reverse=True)
+
+
+@lru_cache(maxsize=4096)
+def _leaves(kinds: tuple[tuple[Kind, int], ...], budget: int, enough: int) -> int:
+    """A tree has no more leaves than the largest product of branch counts along a path (Kraft's inequality).
+
+    Products stop at `enough`, which is above the size of the set.
+    """
+    cheapest = {1: 0}  # a product, and the least that it costs
+    for (cost, width), count in kinds:
+        for _ in range(count):
+            for product, spent in list(cheapest.items()):
+                if spent + cost <= cheapest.get(larger := min(product * width, enough), budget):
+                    cheapest[larger] = spent + cost
+    return max(cheapest)

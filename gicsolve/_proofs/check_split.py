@@ -13,8 +13,10 @@ def check_split(space: Space, step: dict[str, Any]) -> None:
     failing = set()
     for query, parts in space.moves.items():
         left = space.budget - space.costs[query]
-        if any(space.too_hard(part, left, query) for part in sorted(parts, key=int.bit_count, reverse=True)):
-            failing.add(query)
+        for part in sorted(parts, key=int.bit_count, reverse=True):
+            if space.too_hard(part, left, query):
+                failing.add(query)
+                break
     if symmetries := read(step, "symmetries", list, []):
         failing = _add_images(space, failing, [whole_numbers(images, "a symmetry") for images in symmetries])
     for query in space.moves.keys() - failing:

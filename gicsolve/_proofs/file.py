@@ -9,9 +9,11 @@ from typing import Any, BinaryIO, TypeVar
 
 from .._model.exact import show_exact
 from .._model.frozen import as_json
+from .._model.instance import Instance
 from .._model.problem import Problem
 
 PROOF_FORMAT = "gicsolve-proof/1"
+MOST_BOUND_BITS = 10_000  # Python refuses to print much longer numbers
 _T = TypeVar("_T")
 
 
@@ -52,6 +54,12 @@ def read_pairs(record: object, key: str) -> dict[int, int]:
     return pairs
 
 
+def read_bound(record: object) -> int:
+    bound = read(record, "bound", int)
+    require(bound > 0 and bound.bit_length() <= MOST_BOUND_BITS, '"bound" is not above 0, or is absurdly large')
+    return bound
+
+
 def read_set(record: object, key: str, problem: Problem) -> int:
     text = read(record, key, str)
     require(
@@ -60,12 +68,12 @@ def read_set(record: object, key: str, problem: Problem) -> int:
     return int(text, 16)
 
 
-def fingerprint(problem: Problem) -> str:
+def fingerprint(instance: Instance) -> str:
     """Tells instances apart, for a clear message. No step relies on it: each is checked against the instance."""
-    instance = problem.instance
-    names = [instance.merged_names, instance.classes, [[q.name, show_exact(q.cost)] for q in problem.queries]]
+    queries = [[query.name, show_exact(query.cost), query.answers.names] for query in instance.queries]
+    names = [instance.merged_names, instance.classes, [show_exact(mass) for mass in instance.masses], queries]
     digest = hashlib.sha256(json.dumps(names, separators=(",", ":")).encode())
-    for query in problem.queries:
+    for query in instance.queries:
         answers = query.answers
         digest.update(answers.matrix().tobytes() if answers.codes is None else answers.codes.astype("<u4").tobytes())
     return digest.hexdigest()
@@ -76,5 +84,5 @@ def write_line(file: BinaryIO, record: dict[str, Any]) -> None:
 
 
 def write_header(file: BinaryIO, problem: Problem, quantity: str) -> None:
-    header = {"format": PROOF_FORMAT, "quantity": quantity, "goal": problem.goal, "instance": fingerprint(problem)}
-    write_line(file, header | {"unit": problem.scaled_costs[1]})
+    header = {"format": PROOF_FORMAT, "quantity": quantity, "goal": problem.goal}
+    write_line(file, header | {"instance": fingerprint(problem.instance), "unit": problem.scaled_costs[1]})

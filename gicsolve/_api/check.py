@@ -1,0 +1,109 @@
+"""The independent check of a proof, a strategy or a witness."""
+
+from __future__ import annotations
+
+import os
+from typing import Literal
+
+from .._formats.load import Source, load
+from .._model.errors import InputError, UnsupportedError
+from .._model.exact import INFINITY, show_exact
+from .._model.files import FilePath
+from .._model.goal import Goal
+from .._model.limits import Budget, Limits, Stopped
+from .._model.problem import Problem
+from .._proofs.check_file import FileCheck
+from .._proofs.check_witness import WITH_GOAL
+from .._proofs.file import Rejected
+from .._proofs.verdict import Proved, Verdict
+
+_TITLES = {
+    "cost_complexity": "the cost complexity",
+    "gic": "GIC",
+    "certificate": "the cost of this oracle's cheapest certificate",
+    "vc": "the VC dimension",
+    "littlestone": "the Littlestone dimension",
+    "teaching": "the teaching cost",
+    "recursive-teaching": "the recursive teaching dimension",
+    "fixed-set": "the fixed-set cost",
+    "star": "the star number",
+    "disagreement": "the disagreement coefficient",
+    "splitting": "the splitting index",
+    "testing": "the index of tests of one label",
+    "covering": "the covering number",
+    "packing": "the packing number",
+    "budgeted": "the budgeted cost",
+    "risk": "the least risk",
+}
+
+
+def check(source: Source, proof_path: FilePath, *, goal: Goal | None = None, limits: Limits | None = None) -> Verdict:
+    """Checks a file against the instance, with no solver, and says exactly what it proves.
+
+    The file is a proof from `solve` or `gic`, a strategy in JSON, or the JSON of a result of `solve`, `gic` or
+    `measure`. Proofs and results name their goal, and are rejected if `goal` is another. A file that proves nothing,
+    for whatever reason, gives a verdict that is false; only one that cannot be read raises InputError.
+
+    >>> import tempfile, gicsolve
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = gicsolve.solve("warmuth", proof=f"{folder}/proof.jsonl")
+    ...     verdict = check("warmuth", f"{folder}/proof.jsonl")
+    >>> print(verdict.status, verdict.quantity, verdict.value)
+    verified cost_complexity 4
+    """
+    if not isinstance(proof_path, str | os.PathLike):
+        raise InputError(f"expected the name of a file to check, found {type(proof_path).__name__}")
+    instance = load(source)
+    clock = Budget(limits)
+    asked = None if goal in (None, Goal()) else Problem(instance, goal)
+    status: Literal["rejected", "limit", "interrupted"]
+    try:
+        with open(proof_path, "rb") as file:
+            checking = FileCheck(instance, asked, file, clock)
+            try:
+                kind, goal, proved = checking.run()
+            except (Rejected, InputError, UnsupportedError) as error:
+                status, cause = "rejected", str(error)
+            except (Stopped, MemoryError):
+                status = "interrupted" if clock.interrupted else "limit"
+                limit = "time or node" if clock.expired else "memory"
+                cause = "the check was interrupted" if clock.interrupted else f"the check reached its {limit} limit"
+            else:
+                goal = goal if proved.quantity in WITH_GOAL else None
+                message = _statement(kind, goal, proved)
+                return Verdict(
+                    status="verified", message=message, seconds=clock.seconds, kind=kind, goal=goal, **proved._asdict()
+                )
+    except OSError as error:
+        raise InputError(f"{proof_path}: cannot read it: {error.strerror}") from None
+    place = f"{proof_path}, line {checking.line}" if checking.line else proof_path
+    return Verdict(status=status, message=f"{place}: {cause}", seconds=clock.seconds, line=checking.line)
+
+
+def _statement(kind: str, goal: Goal | None, proved: Proved) -> str:
+    quantity, lower_bound, upper_bound, given, strategy = proved
+    title = "GPIC" if quantity == "gic" and goal and goal.kind == "partial" else _TITLES[quantity]
+    low, high = ("infinite" if bound == INFINITY else show_exact(bound) for bound in (lower_bound, upper_bound))
+    if lower_bound == upper_bound:
+        bounds = low
+    elif upper_bound == INFINITY:
+        bounds = f"at least {low}"
+    else:
+        bounds = f"at most {high}" if lower_bound == 0 else f"between {low} and {high}"
+    terms = [_goal_words(goal)] if goal else []
+    terms += [f"{value!r} asked first" if key == "first" else f"{key} {value}" for key, value in given.items()]
+    sentences = [f"{title} is {bounds}{' (' + '; '.join(terms) + ')' if terms else ''}."]
+    if kind == "strategy" and strategy:
+        sentences.append(f"The strategy always finishes, for {high} at worst and {strategy.average_cost} on average.")
+    if quantity == "certificate":
+        sentences.append("That is one side only, for one oracle, and bounds GIC from neither; `gic --proof` does.")
+    elif kind != "proof" and lower_bound != upper_bound:
+        sentences.append(f"A {kind} proves one side only.")
+    elif lower_bound != upper_bound:
+        sentences.append("The proof does not settle the value.")
+    return " ".join(sentences)
+
+
+def _goal_words(goal: Goal) -> str:
+    words = {"radius": f"radius {goal.radius}", "partial": f"δ = {goal.delta}"}.get(str(goal.kind), goal.kind)
+    return f"goal: {words}{', ambiguity allowed' * goal.allow_ambiguous}"

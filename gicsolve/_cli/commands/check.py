@@ -1,0 +1,38 @@
+from __future__ import annotations
+
+import re
+
+import click
+
+import gicsolve
+
+from ..._render.terminal import plain
+from ..instance_options import instance_argument
+from ..options import goal_options, run_options, running
+from ..output import EXIT_STATUS, FAILED_CHECK, PROVED, print_json
+
+_EXIT_STATUS = EXIT_STATUS | {"verified": PROVED, "rejected": FAILED_CHECK}
+
+
+@click.command("check")
+@goal_options
+@run_options
+@instance_argument
+@click.argument("proof")
+def command(
+    instance: gicsolve.Instance, proof: str, goal: gicsolve.Goal, limits: gicsolve.Limits, as_json: bool
+) -> int:
+    """Verifies a proof, a strategy or a witness, with no solver.
+
+    PROOF is a file from --proof, a strategy in JSON, or the --json output of solve, gic or measure. Give the table
+    options that made it. Proofs and results name their own goal. The exit status is 0 only if the file is verified.
+    """
+    with running(limits) as limits:
+        verdict = gicsolve.check(instance, proof, goal=goal, limits=limits)
+    if as_json:
+        print_json(verdict.to_json())
+    elif verdict:
+        click.echo(re.sub(r"(?<=\.) (?=(A|The|That) )", "\n", plain(f"Verified: {verdict.message}")))
+    else:
+        click.echo(plain(f"Not verified: {verdict.message}"))
+    return _EXIT_STATUS[verdict.status]

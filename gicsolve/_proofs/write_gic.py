@@ -1,0 +1,109 @@
+"""Writes both halves of a proof of GIC or GPIC, once the search has given its bounds and its hardest oracle."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from contextlib import suppress
+from fractions import Fraction
+from typing import BinaryIO
+
+from .._engine.cost import cost_complexity, ratio_learner
+from .._model.bits import mask_of
+from .._model.exact import INFINITY, Exact, show_exact
+from .._model.files import FilePath, atomic_writer
+from .._model.instance import concept_index
+from .._model.limits import Budget, Limits, Stopped
+from .._model.problem import Problem
+from .._model.result import Result
+from .._model.strategy import Strategy, replay
+from .file import write_header, write_line
+from .write_cases import CaseSearch
+from .write_refutation import Refuter
+
+SEARCH_SHARE = 2 / 3  # of a time limit
+GRACE_SECONDS = 0.15  # for each half, once the budget is spent
+FALLBACK_BOUNDS = 16
+SECONDS_BEFORE_HELP = 0.5  # and again whenever the time has doubled
+
+
+def prepare_proof(path: FilePath, budget: Budget) -> Budget:
+    """Refuses a path that cannot be written. Returns the search's budget, which leaves some time for the proof."""
+    if os.path.isdir(path) or os.path.isfile(path) or not os.path.exists(path):  # a pipe may be opened only once
+        with suppress(Stopped), atomic_writer(path):
+            raise Stopped
+    return budget.share(budget.seconds_left * SEARCH_SHARE)
+
+
+def write_gic_proof(problem: Problem, result: Result, path: FilePath, budget: Budget) -> Result:
+    """Returns the result. Warns if a limit leaves the proof's bounds weaker than the result's."""
+    with atomic_writer(path) as file:
+        write_header(file, problem, "gic")
+        unsplittable = mask_of(concept_index(problem.instance, name) for name in result.unsplittable or ())
+        if unsplittable:
+            lower_bound = upper_bound = result.lower_bound
+        else:
+            lower_bound = _write_lower_half(file, problem, result, budget.share(budget.seconds_left * 2 / 3))
+            upper_bound = _write_upper_half(file, problem, result, budget)
+        conclusion = {"lower_bound": lower_bound, "upper_bound": upper_bound}
+        write_line(file, {"conclusion": conclusion | ({"unsplittable": f"{unsplittable:x}"} if unsplittable else {})})
+    if lower_bound < result.lower_bound or upper_bound > result.upper_bound:
+        shown = f"between {show_exact(lower_bound)} and {show_exact(upper_bound)}"
+        message = f"the proof was cut short, and is weaker than the result: it shows only that the value is {shown}"
+        warnings.warn(message, RuntimeWarning, stacklevel=3)
+    return result
+
+
+def _with_grace(budget: Budget) -> Budget:
+    """What is left of the budget; or, if that is next to nothing, a moment more."""
+    if budget.expired or budget.seconds_left < GRACE_SECONDS:
+        return Budget(Limits(time_limit=GRACE_SECONDS, memory_limit=budget.limits.memory_limit, threads=1))
+    return budget
+
+
+def _write_lower_half(file: BinaryIO, problem: Problem, result: Result, budget: Budget) -> Exact:
+    _, unit = problem.scaled_costs
+    wanted = int(result.lower_bound / unit)
+    if not wanted or result.oracle is None:
+        return Fraction(0)
+    refuter = Refuter(problem, [query.answers.names.index(result.oracle[query.name]) for query in problem.queries])
+    proved, line = 0, b""
+    with suppress(Stopped):
+        proved, line = wanted, refuter.line(wanted, budget.share(budget.seconds_left * 2 / 3))
+    if not proved:  # lower bounds have much smaller trees
+        budget = _with_grace(budget)
+        with suppress(Stopped):
+            for bound in sorted({-(-wanted * k // FALLBACK_BOUNDS) for k in range(1, FALLBACK_BOUNDS + 1)}):
+                proved, line = bound, refuter.line(bound, budget)
+    file.write(line)
+    return proved * unit
+
+
+def _write_upper_half(file: BinaryIO, problem: Problem, result: Result, budget: Budget) -> Exact:
+    """A strategy if one is cheap enough, and otherwise cases. While those drag on, a better strategy is sought."""
+    _, unit = problem.scaled_costs
+    plan = ratio_learner(problem, _with_grace(budget.share(budget.seconds_left / 2, quiet=True))).plan
+    strategy = None if plan is None else replay(problem, plan)
+    if _cost(strategy) > result.upper_bound:
+        clock = _with_grace(budget.share(quiet=True))
+        with suppress(Stopped):
+            search = CaseSearch(problem, int(result.upper_bound / unit), clock)
+            help_at = min(SECONDS_BEFORE_HELP, clock.seconds_left / 4)
+            for _ in search.run():
+                if clock.seconds >= help_at:
+                    found = cost_complexity(problem, clock.share(clock.seconds / 2), polish=False)
+                    strategy = min(strategy, found.strategy, key=_cost)
+                    if _cost(strategy) <= result.upper_bound:
+                        break
+                    help_at = INFINITY if found.lower_bound > result.upper_bound else 2 * clock.seconds
+            else:
+                for line in search.lines():
+                    write_line(file, line)
+                return search.dearest * unit
+    if strategy:
+        write_line(file, {"strategy": strategy})
+    return _cost(strategy)
+
+
+def _cost(strategy: Strategy | None) -> Exact:
+    return INFINITY if strategy is None else strategy.worst_cost
