@@ -37,6 +37,9 @@ _EXPORTS = {
     "_learners.testing": ("WorldBound",),
     "_learners.hard": ("HardWorlds",),
     "_formats.reading": ("Reading",),
+    "_measures.pac": ("PacBracket",),
+    "_measures.closed_forms": ("ClosedForm",),
+    "_measures.report": ("Report", "Sandwich"),
     "_api.solve": ("solve",),
     "_api.gic": ("gic",),
     "_api.measure": ("measure",),
@@ -46,8 +49,9 @@ _EXPORTS = {
     "_api.learn": ("learn",),
     "_api.simulate": ("simulate",),
     "_api.verify": ("verify",),
-    "_api.sweep": ("sweep",),
-    "_api.hunt": ("hunt",),
+    "_sweep.rows": ("Cell", "Row"),
+    "_api.sweep": ("Sweep", "sweep"),
+    "_api.hunt": ("Hunt", "hunt"),
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = sorted(_HOMES)
@@ -55,6 +59,7 @@ __all__ = sorted(_HOMES)
 if _TYPE_CHECKING:
     from ._api.check import check as check
     from ._api.gic import gic as gic
+    from ._api.hunt import Hunt as Hunt
     from ._api.hunt import hunt as hunt
     from ._api.learn import learn as learn
     from ._api.lower import coin_bound as coin_bound
@@ -65,6 +70,7 @@ if _TYPE_CHECKING:
     from ._api.report import report as report
     from ._api.simulate import simulate as simulate
     from ._api.solve import solve as solve
+    from ._api.sweep import Sweep as Sweep
     from ._api.sweep import sweep as sweep
     from ._api.verify import verify as verify
     from ._families.catalogue import families as families
@@ -85,6 +91,10 @@ if _TYPE_CHECKING:
     from ._learners.simulation import Simulation as Simulation
     from ._learners.simulation import Simulations as Simulations
     from ._learners.testing import WorldBound as WorldBound
+    from ._measures.closed_forms import ClosedForm as ClosedForm
+    from ._measures.pac import PacBracket as PacBracket
+    from ._measures.report import Report as Report
+    from ._measures.report import Sandwich as Sandwich
     from ._model.errors import GicsolveError as GicsolveError
     from ._model.errors import InputError as InputError
     from ._model.errors import InternalError as InternalError
@@ -95,6 +105,8 @@ if _TYPE_CHECKING:
     from ._model.result import Result as Result
     from ._model.strategy import Strategy as Strategy
     from ._render.strategy import render as render
+    from ._sweep.rows import Cell as Cell
+    from ._sweep.rows import Row as Row
     from ._theorems.catalogue import Verification as Verification
     from ._theorems.claim import Check as Check
     from ._theorems.claim import Claim as Claim

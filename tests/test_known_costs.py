@@ -21,12 +21,12 @@ SMALL = {
     "gic-gap": (5, 3),
     "intervals:n=8,k=3": (36, 6),
     "sorting:n=5": (120, 7),
-    "group-testing:n=7,d=2": (21, 5),
     "coins:n=2": (4, inf),
     "coins:n=4": (8, 3),
     "mastermind:pegs=2,colours=4": (16, 3),
 }
 LARGER = {
+    "group-testing:n=7,d=2": 5,
     "intervals:n=12,k=4": 9,
     "intervals:n=16,k=4": 10,
     "intervals:n=40": 39,

@@ -49,6 +49,20 @@ _OPTIONS = [
 ]
 
 
+class ReadingCommand(click.Command):
+    """A command whose help lists the many options for reading a source apart from its own."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {"Options": [], "Options for reading the instance": []}
+        own, reading = sections.values()
+        for parameter in self.get_params(ctx):
+            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
+                (reading if parameter.name in {*Reading.__annotations__, "no_name"} else own).append(record)
+        for title, records in sections.items():
+            with formatter.section(title):
+                formatter.write_dl(records)
+
+
 def table_options(command: Command) -> Command:
     """Adds the options for reading a source. The command receives `reading`, the keyword arguments for `load`."""
 

@@ -59,7 +59,7 @@ def dot(outline: Outline) -> str:
     return "\n".join([*lines, "}\n"])
 
 
-def _latex(text: str) -> str:
+def escape_latex(text: str) -> str:
     return re.sub(r"([-,])(?=\1)", r"\1{}", text.translate(str.maketrans(_LATEX)))  # -- and ,, would be ligatures
 
 
@@ -74,11 +74,11 @@ def latex(outline: Outline) -> str:
         for twig in root.walk():
             lines[-1] += "]" * (depth - (twig.depth - root.depth) + 1)
             depth = twig.depth - root.depth
-            label = _latex(outline.label(twig, WIDTH))
+            label = escape_latex(outline.label(twig, WIDTH))
             if twig.node not in outline.steps:
                 label = rf"\textbf{{{label}}}"
             if twig.answers:
-                label = rf"\textit{{{_latex(fit(twig.answers, WIDTH, ' or '))}}} $\to$ {label}"
+                label = rf"\textit{{{escape_latex(fit(twig.answers, WIDTH, ' or '))}}} $\to$ {label}"
             lines.append(f"{'  ' * depth}[{{{label}}}")
         lines[-1] += "]" * (depth + 1)
         lines.append(r"\end{forest}")

@@ -17,9 +17,9 @@ from .._model.files import FilePath
 from .._model.queries import make_unique
 from .columns import columns as aligned
 from .columns import show_number
-from .diagrams import _latex
+from .diagrams import escape_latex
 from .terminal import plain
-from .text import _markdown
+from .text import escape_markdown
 
 if TYPE_CHECKING:
     from .._sweep.rows import Cell, Row
@@ -168,14 +168,14 @@ def _csv(grid: list[list[str]], _: set[int]) -> str:
 
 
 def _markdown_table(grid: list[list[str]], text_columns: set[int]) -> str:
-    lines = [f"| {' | '.join(map(_markdown, line))} |\n" for line in grid]
+    lines = [f"| {' | '.join(map(escape_markdown, line))} |\n" for line in grid]
     rule = "|".join("---" if index in text_columns else "---:" for index in range(len(grid[0])))
     return "".join([lines[0], f"|{rule}|\n", *lines[1:]])
 
 
 def _latex_cell(text: str) -> str:
     """Any other character beyond ASCII is printed as its code, since the document's font is not known."""
-    text = re.sub(r"^\*", "{*}", _latex(text))  # after \\, a star would be part of that command
+    text = re.sub(r"^\*", "{*}", escape_latex(text))  # after \\, a star would be part of that command
     return re.sub(r"[^\x00-\x7f]", lambda m: f"${_SIGNS[m[0]]}$" if m[0] in _SIGNS else f"(U+{ord(m[0]):04X})", text)
 
 

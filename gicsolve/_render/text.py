@@ -47,19 +47,23 @@ def key(outline: Outline) -> str:
     return "\n".join(lines)
 
 
-def _markdown(text: str) -> str:
+def escape_markdown(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|~&$@]|:(?=[/\w])|(?<=www)\.", r"\\\g<0>", text)
 
 
 def markdown(outline: Outline) -> str:
     if not outline.steps:
-        return f"No question is needed: {_markdown(outline.outcome(outline.strategy.root))}\n"
+        return f"No question is needed: {escape_markdown(outline.outcome(outline.strategy.root))}\n"
     lines = ["| Step | Question | Answer | Then |", "|---:|---|---|---|"]
     for index, step in outline.steps.items():
-        start = f"| **{step}** | {_markdown(outline.question(index))} |"
+        start = f"| **{step}** | {escape_markdown(outline.question(index))} |"
         for child, answers in outline.branches(index).items():
-            then = f"go to **{outline.steps[child]}**" if child in outline.steps else _markdown(outline.outcome(child))
-            lines.append(f"{start} {_markdown(' or '.join(answers))} | {then} |")
+            then = (
+                f"go to **{outline.steps[child]}**"
+                if child in outline.steps
+                else escape_markdown(outline.outcome(child))
+            )
+            lines.append(f"{start} {escape_markdown(' or '.join(answers))} | {then} |")
             start = "| | |"
     return "\n".join(lines) + "\n"
 

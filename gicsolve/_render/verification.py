@@ -14,7 +14,7 @@ from .._model.goal import Goal
 from .columns import columns, show_number
 from .plots import figure
 from .terminal import plain
-from .text import _markdown
+from .text import escape_markdown
 
 if TYPE_CHECKING:
     from .._theorems.catalogue import Summary, Verification
@@ -115,9 +115,9 @@ def verification_markdown(result: Verification) -> str:
     ]
     for claim in result.claims:
         cells = (claim.source, claim.statement, *_row(claim))
-        lines.append("| " + " | ".join(_markdown(plain(cell)) for cell in cells) + " |")
+        lines.append("| " + " | ".join(escape_markdown(plain(cell)) for cell in cells) + " |")
     for heading, remarks in _remarks(result).items():
-        lines += ["", f"**{heading}**", "", *(f"- {_markdown(plain(remark))}" for remark in remarks)]
+        lines += ["", f"**{heading}**", "", *(f"- {escape_markdown(plain(remark))}" for remark in remarks)]
     return "\n".join([*lines, "", _total(result)])
 
 

@@ -4,10 +4,10 @@ import click
 
 import gicsolve
 
-from ..instance_options import instance_argument
+from ..instance_options import ReadingCommand, instance_argument
 
 
-@click.command("export")
+@click.command("export", cls=ReadingCommand)
 @instance_argument
 @click.option("--output", "-o", metavar="FILE", help="Write it here instead of to standard output.")
 @click.option("--json", is_flag=True, expose_value=False, hidden=True)

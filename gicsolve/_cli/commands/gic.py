@@ -7,12 +7,12 @@ import click
 import gicsolve
 
 from ..._model.errors import InputError
-from ..instance_options import instance_argument
+from ..instance_options import ReadingCommand, instance_argument
 from ..options import engine_option, goal_options, run_options, running
 from ..output import EXIT_STATUS, note, print_json
 
 
-@click.command("gic")
+@click.command("gic", cls=ReadingCommand)
 @goal_options
 @click.option("--pool-size", type=int, metavar="M", help="GIC(m): the maximum over pools of at most M points.")
 @click.option("--proof", metavar="FILE", help="Write a proof of the bounds, for `gicsolve check`.")

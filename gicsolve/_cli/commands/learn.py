@@ -4,12 +4,12 @@ import click
 
 import gicsolve
 
-from ..instance_options import instance_argument
+from ..instance_options import ReadingCommand, instance_argument
 from ..options import goal_options, run_options, running
 from ..output import EXIT_STATUS, print_json
 
 
-@click.command("learn")
+@click.command("learn", cls=ReadingCommand)
 @click.argument("learner")
 @click.option("--target", metavar="CONCEPT", help="Show the run against this concept. [default: a worst one]")
 @click.option("--order", metavar="QUERY,...", multiple=True, help="The queries that mellow tries first.")

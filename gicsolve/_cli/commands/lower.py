@@ -7,7 +7,7 @@ import click
 
 import gicsolve
 
-from ..instance_options import instance_argument, table_options
+from ..instance_options import ReadingCommand, instance_argument, table_options
 from ..noise_options import delta_option, noise_options
 from ..options import run_options, running
 from ..output import EXIT_STATUS, print_json
@@ -39,7 +39,7 @@ def coins(p: str, q: str, delta: str, as_json: bool, limits: gicsolve.Limits) ->
     return EXIT_STATUS[result.status]
 
 
-@command.command("worlds")
+@command.command("worlds", cls=ReadingCommand)
 @click.argument("sources", metavar="INSTANCE...", nargs=-1, required=True)
 @epsilon_option
 @delta_option
@@ -62,7 +62,7 @@ def worlds(sources: tuple[str, ...], reading: Reading, as_json: bool, limits: gi
     return EXIT_STATUS[result.status]
 
 
-@command.command("hard")
+@command.command("hard", cls=ReadingCommand)
 @click.argument("kind", type=click.Choice(["shattered", "star"]))
 @epsilon_option
 @click.option("--nu", metavar="NU", help="The risk of the best concept, for shattered.")

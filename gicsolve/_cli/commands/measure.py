@@ -5,12 +5,12 @@ import click
 import gicsolve
 
 from ..._measures.names import MEASURES
-from ..instance_options import instance_argument
+from ..instance_options import ReadingCommand, instance_argument
 from ..options import engine_option, run_options, running
 from ..output import EXIT_STATUS, note, print_json
 
 
-@click.command("measure", epilog=f"NAME is one of: {', '.join(MEASURES)}.")
+@click.command("measure", cls=ReadingCommand, epilog=f"NAME is one of: {', '.join(MEASURES)}.")
 @click.argument("name")
 @click.option("--radius", metavar="R", help="The measure's own length: r, s or ε. [default: 1/4]")
 @click.option("--tau", metavar="T", help="The mass of the points that must split well. [default: 0]")

@@ -4,12 +4,12 @@ import click
 
 import gicsolve
 
-from ..instance_options import instance_argument
+from ..instance_options import ReadingCommand, instance_argument
 from ..options import run_options, running
 from ..output import EXIT_STATUS, PROVED, print_json
 
 
-@click.command("pac")
+@click.command("pac", cls=ReadingCommand)
 @click.option("--epsilon", required=True, metavar="E", help="The error to reach.")
 @click.option("--delta", required=True, metavar="D", help="The chance of failure.")
 @run_options

@@ -11,7 +11,7 @@ import gicsolve
 
 from ..._model.exact import INFINITY
 from ..._render.terminal import plain
-from ..instance_options import first_option, first_query, instance_argument
+from ..instance_options import ReadingCommand, first_option, first_query, instance_argument
 from ..options import goal_options, run_options
 from ..output import PROVED, print_json
 
@@ -23,7 +23,7 @@ WIDTH = 100
 _COMMANDS = {"?": "skip", "skip": "skip", "don't know": "skip", "dont know": "skip", "undo": "undo", "quit": "quit"}
 
 
-@click.command("play")
+@click.command("play", cls=ReadingCommand)
 @goal_options
 @first_option
 @run_options

@@ -5,12 +5,12 @@ import click
 import gicsolve
 
 from ..._measures.names import MEASURES
-from ..instance_options import instance_argument
+from ..instance_options import ReadingCommand, instance_argument
 from ..options import goal_options, run_options, running
 from ..output import EXIT_STATUS, FAILED_CHECK, print_json
 
 
-@click.command("report")
+@click.command("report", cls=ReadingCommand)
 @goal_options
 @click.option(
     "--measure-time", type=float, default=1.0, show_default=True, metavar="SECONDS", help="What the measures share."

@@ -8,7 +8,7 @@ import gicsolve
 
 from ..._model.exact import read_exact
 from ..._render.plots import check_plot
-from ..instance_options import instance_argument
+from ..instance_options import ReadingCommand, instance_argument
 from ..noise_options import delta_option, noise_options
 from ..options import run_options, running
 from ..output import EXIT_STATUS, print_json
@@ -16,7 +16,7 @@ from ..output import EXIT_STATUS, print_json
 PLOTTED_DOUBLINGS = 7
 
 
-@click.command("simulate")
+@click.command("simulate", cls=ReadingCommand)
 @click.argument("learner")
 @click.option("--epsilon", metavar="E,...", required=True, help="The excess risk allowed; several give a table.")
 @delta_option

@@ -11,7 +11,7 @@ import gicsolve
 
 from ..._model.errors import InputError, UnsupportedError
 from ..._render.suffixes import FORMATS, format_of
-from ..instance_options import first_option, first_query, instance_argument
+from ..instance_options import ReadingCommand, first_option, first_query, instance_argument
 from ..options import engine_option, goal_options, run_options, running
 from ..output import EXIT_STATUS, note, print_json
 
@@ -19,7 +19,7 @@ WHOLE_TREE, START_OF_TREE = 120, 30  # lines
 _ASCII = str.maketrans({"├": "|", "└": "`", "│": "|", "─": "-", "→": "->", "≈": "~", "…": "..."})
 
 
-@click.command("solve")
+@click.command("solve", cls=ReadingCommand)
 @goal_options
 @first_option
 @click.option("--pool-size", type=int, metavar="M", help="CC(m): the maximum over pools of at most M points.")

@@ -7,7 +7,7 @@ import click
 import gicsolve
 
 from ..._model.errors import UnsupportedError
-from ..instance_options import table_options
+from ..instance_options import ReadingCommand, table_options
 from ..options import goal_options
 from ..output import BAD_INPUT, EXIT_STATUS, FAULT, note, print_json
 from ..spread_options import counting, spread_options
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 MOST_ERRORS_SHOWN = 5
 
 
-@click.command("sweep")
+@click.command("sweep", cls=ReadingCommand)
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @click.option("--compute", "-c", metavar="EXPR,...", multiple=True, help="The columns. [default: cc,gic]")
 @click.option("--output", "-o", metavar="FILE", help="Write the table to a .csv, .jsonl, .md, .tex or .txt file.")

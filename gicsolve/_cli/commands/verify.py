@@ -8,7 +8,7 @@ import gicsolve
 
 from ..._model.errors import UnsupportedError
 from ..._render.plots import check_plot
-from ..instance_options import table_options
+from ..instance_options import ReadingCommand, table_options
 from ..options import run_options, running
 from ..output import EXIT_STATUS, FAILED_CHECK, note, print_json
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ..._formats.reading import Reading
 
 
-@click.command("verify")
+@click.command("verify", cls=ReadingCommand)
 @click.argument("sources", metavar="[INSTANCE]...", nargs=-1)
 @click.option(
     "--claim", "claims", metavar="NAME", multiple=True, help="Only this claim, or a pattern such as 'pairs-*'."

@@ -1,7 +1,5 @@
 // The part of Worker that opens a version space: it lists the moves, bounds them and searches them.
 #pragma once
-#include <optional>
-
 #include "worker.hpp"
 
 namespace search {
@@ -18,11 +16,8 @@ inline Verdict Worker::expand(const Question& question, Frame& frame) {
   };
   std::vector<Move>& queue = frame.queue;
   const std::size_t fresh = queue.size();  // the moves after these were put off once
-  std::optional<Symmetry> symmetry;
-  Work symmetry_due = !use.thrift ? 0 : SYMMETRY_WORK_PER_CELL * size * Work(frame.moves.size());
-  Work symmetry_work = 0;
-  bool symmetric = false;
-  int searched = 0, mirrored = 0;
+  Mirror mirror{use.thrift ? SYMMETRY_WORK_PER_CELL * size * Work(frame.moves.size()) : 0};
+  int searched = 0;
   clear(core, words);
   frame.children.clear();
   if (fresh) std::iter_swap(queue.begin(), std::min_element(queue.begin(), queue.end(), by_score));
@@ -39,6 +34,7 @@ inline Verdict Worker::expand(const Question& question, Frame& frame) {
     const Claims::Claim claim(shares ? &shared.claims : nullptr, key);
     const Verdict child = try_move(question, frame, move);
     if (child.solved) return child;
+    // A subset that is too hard for the whole budget settles the matter.
     if (child.bound > budget) return copy(core, frame.child_core.data(), words), child;
     if (turn == 0 && fresh > 1 && oracle_refutes(question, frame, &move))
       return refuted("oracle", core, budget, evidence.children, evidence.fields);
@@ -47,38 +43,40 @@ inline Verdict Worker::expand(const Question& question, Frame& frame) {
     drop(frame.open.data(), move.query);
     if (use.siblings) close_holders(question, frame, child.bound);
     searched++;
-
-    // Symmetry is looked for once the search here has cost as much as looking would.
-    if (use.symmetry && !symmetric && (past.symmetry.solvent() || !use.thrift) && work() - started >= symmetry_due &&
-        size_of(frame.open.data(), table.query_words) > 1) {
-      const Work allowance = !use.thrift ? UNLIMITED : 8 * (work() - started);
-      symmetry.emplace(table, space, frame.moves);
-      symmetric = symmetry->find_orbits([&] { return symmetry->work < allowance && !shared.out_of_time(); });
-      symmetry_due = symmetry->work >= allowance ? allowance : UNLIMITED;
-      past.symmetry.earn(-symmetry->work), symmetry_work += symmetry->work;
-      scanner.work += symmetry->work;
-    }
-    if (symmetric) {
-      std::vector<bool> fallen(frame.moves.size());
-      for (std::size_t j = 0; j < fallen.size(); j++)
-        if (!has(frame.open.data(), frame.moves[j].query)) fallen[symmetry->orbit[j]] = true;
-      for (std::size_t j = 0; j < fallen.size(); j++)
-        if (fallen[symmetry->orbit[j]] && has(frame.open.data(), frame.moves[j].query))
-          drop(frame.open.data(), frame.moves[j].query), mirrored++;
-    }
+    if (use.symmetry) close_images(question, frame, mirror, work() - started);
   }
 
-  const Work spent = work() - started - symmetry_work;
+  const Work spent = work() - started - mirror.work;
   past.refutation_work += past.refutation_work ? (spent - past.refutation_work) / 8 : spent;
   for (Account& account : past.oracles) account.earn(spent / TRIAL_SHARE);
-  past.symmetry.earn(spent / TRIAL_SHARE + spent / std::max(searched, 1) * mirrored / 4);
+  past.symmetry.earn(spent / TRIAL_SHARE + spent / std::max(searched, 1) * mirror.closed / 4);
   add_counted_to_core(question, frame);
-  std::string fields;
-  if (mirrored) {
-    symmetry->close(core);
-    if (recorder) fields = symmetry->describe(core);
+  if (mirror.closed) mirror.symmetry->close(core);
+  return refuted("split", core, budget, frame.children,
+                 recorder && mirror.closed ? mirror.symmetry->describe(core) : "");
+}
+
+// Closes every move that shares an orbit with a refuted one. The orbits are looked for once the search of this space,
+// `spent` so far, has cost as much as looking would.
+inline void Worker::close_images(const Question& question, Frame& frame, Mirror& mirror, Work spent) {
+  Account& account = experience_at(question.budget).symmetry;
+  Word* open = frame.open.data();
+  if (!mirror.symmetry) {
+    if (spent < mirror.due || (use.thrift && !account.solvent()) || size_of(open, table.query_words) < 2) return;
+    const Work allowance = use.thrift ? 8 * spent : UNLIMITED;
+    auto symmetry = std::make_unique<Symmetry>(table, question.space, frame.moves);
+    const bool found = symmetry->find_orbits([&] { return symmetry->work < allowance && !shared.out_of_time(); });
+    mirror.due = symmetry->work >= allowance ? allowance : UNLIMITED;
+    account.earn(-symmetry->work), mirror.work += symmetry->work, scanner.work += symmetry->work;
+    if (!found) return;
+    mirror.symmetry = std::move(symmetry);
   }
-  return refuted("split", core, budget, frame.children, fields);
+  const std::vector<int>& orbit = mirror.symmetry->orbit;
+  std::vector<bool> fallen(orbit.size());
+  for (std::size_t j = 0; j < orbit.size(); j++)
+    if (!has(open, frame.moves[j].query)) fallen[orbit[j]] = true;
+  for (std::size_t j = 0; j < orbit.size(); j++)
+    if (fallen[orbit[j]] && has(open, frame.moves[j].query)) drop(open, frame.moves[j].query), mirror.closed++;
 }
 
 // Fills the frame's lists of moves. Returns false, with a core, if counting refutes the whole space.

@@ -22,17 +22,17 @@ class RatioLearner {
 
   Greedy run(int first) {
     try {
-      greedy.plan = build_plan(table, first, UNLIMITED,
+      greedy.plan = build_plan(shared, first, UNLIMITED,
                                [&](const Members& members, const Word* space, Cost) { return choose(members, space); });
     } catch (Stopped) {
+      greedy.exact = !greedy.unsplittable.empty();
     }
     return std::move(greedy);
   }
 
  private:
-  // Overlapping answers can make every plan exponentially large. Without them a plan is always finished.
+  // Past a limit, a plan is finished in haste. Only one with overlapping answers may be too large, and is given up.
   static constexpr auto GRACE = std::chrono::milliseconds(300);
-  static constexpr std::int64_t STEP_BYTES = 400;
   Shared& shared;
   const Table& table;
   Scanner scanner;
@@ -41,14 +41,11 @@ class RatioLearner {
   std::vector<int> tally;
   Words part;
   Shared::Clock::time_point late_since;
-  std::int64_t bytes = 0;
 
   int choose(const Members& members, const Word* space) {
     const int size = int(members.size());
     const bool late = is_late();
-    if (!table.overlapping.empty() &&
-        ((bytes += STEP_BYTES + 8 * size) > shared.memory_bytes || (late && Shared::Clock::now() > late_since + GRACE)))
-      greedy.exact = false, throw Stopped{};
+    if (late && !table.overlapping.empty() && Shared::Clock::now() > late_since + GRACE) throw Stopped{};
     // In haste, look at a few queries only, and at more if none of them splits the space.
     for (int limit = late ? 64 : table.query_count;; limit *= 4) {
       scanner.scan(space, size, std::min(limit, table.query_count), moves);

@@ -2,7 +2,7 @@
 #pragma once
 #include <unordered_map>
 
-#include "table.hpp"
+#include "shared.hpp"
 
 namespace search {
 using Members = std::vector<int>;  // a version space as a rising list: a plan has too many steps for bit sets
@@ -36,6 +36,7 @@ inline std::vector<std::pair<int, Members>> split(const Table& table, const Memb
 }
 
 struct Plan {
+  static constexpr std::int64_t STEP_BYTES = 2000;  // here, and in the caller's strategy
   struct Step {
     Members members;
     int query;                                  // -1 at a leaf
@@ -61,8 +62,11 @@ struct Plan {
 
 // The plan that asks `choose(members, set, budget)` in each unfinished version space, after `first` if that is not -1.
 // The chosen query must split the space, and be the start of a way to finish it within the budget.
+// Overlapping answers can make every plan exponentially large; one that outgrows the memory limit throws Stopped.
 template <class F>
-Plan build_plan(const Table& table, int first, Cost budget, F choose) {
+Plan build_plan(const Shared& shared, int first, Cost budget, F choose) {
+  const Table& table = shared.table;
+  std::int64_t room = shared.memory_bytes + 4 * Plan::STEP_BYTES * table.size;  // no plan can be much smaller
   Plan plan;
   std::unordered_multimap<std::size_t, int> built;
   Words set(table.words);
@@ -71,6 +75,8 @@ Plan build_plan(const Table& table, int first, Cost budget, F choose) {
     for (auto [at, end] = built.equal_range(hash); at != end; ++at)
       if (const Plan::Step& step = plan.steps[at->second]; step.worst_cost <= budget && step.members == members)
         return at->second;
+    if (!table.overlapping.empty() && (room -= Plan::STEP_BYTES + 12 * std::int64_t(members.size())) < 0)
+      throw Stopped{};
     if (query < 0 && int(members.size()) > table.survivors) {
       to_set(members, set);
       if (!table.finished(set.data())) query = choose(members, set.data(), budget);

@@ -22,7 +22,7 @@ class Polisher {
     try {
       for (width = 1, narrowed = true; narrowed; width *= 2) {
         choices.clear(), narrowed = false;
-        Plan other = build_plan(table, first, budget, [&](const Members& members, const Word*, Cost left) {
+        Plan other = build_plan(shared, first, budget, [&](const Members& members, const Word*, Cost left) {
           return choose(members, left).query;
         });
         if (const double total = other.total_cost(table); total < best) best = total, plan = std::move(other);

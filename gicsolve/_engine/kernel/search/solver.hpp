@@ -166,13 +166,14 @@ class Solver {
     Words core(table.words);
     worker.work_limit = UNLIMITED;
     try {
-      greedy.plan = build_plan(table, first, budget, [&](const Members&, const Word* space, Cost left) {
+      greedy.plan = build_plan(shared, first, budget, [&](const Members&, const Word* space, Cost left) {
+        if (shared.out_of_time()) throw Stopped{};
         const Verdict verdict = worker.search(space, left, core.data());
         if (!verdict.solved) throw std::logic_error("the search has contradicted itself");
         return verdict.query;
       });
     } catch (Stopped) {
-      return false;
+      return shared.stop = true, false;
     }
     upper_bound = greedy.plan->worst_cost();
     return true;

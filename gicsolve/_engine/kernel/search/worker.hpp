@@ -24,7 +24,7 @@ class Worker {
         scanner(table),
         side_core(words),
         evidence{recorder != nullptr, Words(words), {}, {}},
-        guide{[this] { return poll(), work() < side_limit; },
+        guide{[this] { return count_node(), work() < side_limit; },
               [this](const Word* part, Cost budget) { return search(part, budget, side_core.data(), side_depth); },
               side_core.data()},
         oracle(table, guide, evidence),
@@ -75,6 +75,12 @@ class Worker {
     Cost budget;
     Word* core;
     std::size_t depth;
+  };
+  struct Mirror {
+    Work due;       // the search's work at which to look for symmetry next
+    Work work = 0;  // spent on looking
+    int closed = 0;
+    std::unique_ptr<Symmetry> symmetry = nullptr;
   };
   struct Frame {
     std::vector<Move> moves, queue;  // all that split the space, in query order; and those to search, best first
@@ -241,6 +247,7 @@ class Worker {
   bool list_moves(const Question& question, Frame& frame);
   Verdict try_move(const Question& question, Frame& frame, const Move& move);
   bool oracle_refutes(const Question& question, Frame& frame, const Move* lost);
+  void close_images(const Question& question, Frame& frame, Mirror& mirror, Work spent);
   void close_holders(const Question& question, Frame& frame, Cost child_bound);
   void add_counted_to_core(const Question& question, Frame& frame);
 };

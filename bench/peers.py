@@ -1,0 +1,132 @@
+"""Races gicsolve against the optimal-tree packages on one thread, and checks that all values agree."""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import venv
+from math import inf
+from pathlib import Path
+from statistics import geometric_mean
+
+import numpy as np
+import tables
+
+import gicsolve
+from gicsolve._render.plots import figure
+
+HERE = Path(__file__).parent
+REQUIREMENTS = ["pytrees-rs==2.0.0", "pydl8.5==0.1.8", "pystreed==1.4.0"]
+PEERS = ["pytrees-rs", "pydl8.5", "pystreed"]
+START_UP_SECONDS = 3
+IDENTIFICATION = [
+    "intervals:n=17",
+    "intervals:n=18",
+    "singletons:n=19",
+    "singletons:n=20",
+    tables.random_family(40, 24, 0.15),
+    tables.random_family(50, 30, 0.15),
+    tables.random_family(60, 30, 0.2),
+    tables.random_family(100, 30, 0.3),
+    tables.random_family(128, 40, 0.5),
+    tables.random_family(256, 30, 0.5),
+    tables.random_family(500, 30, 0.5),
+]
+TWO_CLASSES = {
+    "tic-tac-toe": tables.tic_tac_toe,
+    "random labels 200 × 30": lambda: tables.random_labels(200, 30),
+    "random labels 400 × 24": lambda: tables.random_labels(400, 24),
+    "planted rule 600 × 24": lambda: tables.planted_rule(600, 24),
+}
+
+
+def install_peers():
+    """The peers' own Python, since they pin libraries that gicsolve does not need."""
+    folder = HERE.parent / "build" / "peers"
+    if not (folder / "installed").exists():
+        venv.create(folder, with_pip=True)
+        subprocess.run([folder / "bin/pip", "install", "--quiet", *REQUIREMENTS], check=True, stdout=sys.stderr)
+        (folder / "installed").touch()
+    return folder / "bin/python"
+
+
+def time_peer(python, setting, path, value, limit):
+    """Its seconds; infinite if it runs out of time or refuses the table."""
+    command = [python, HERE / "peer.py", setting, path]
+    try:
+        done = subprocess.run(command, capture_output=True, text=True, timeout=limit + START_UP_SECONDS)
+    except subprocess.TimeoutExpired:
+        return inf
+    if done.returncode:
+        print(f"{setting} failed: {done.stderr.strip().splitlines()[-1:]}", file=sys.stderr)
+        return inf
+    depth, seconds = done.stdout.split()[-2:]
+    if value is not None and float(depth) != value:
+        sys.exit(f"{setting} found {depth}, and gicsolve {value}")
+    return float(seconds) if float(seconds) <= limit else inf
+
+
+def race(title, cases, python, limit):
+    print(f"\n| {title} | CC | gicsolve | {' | '.join(PEERS)} | Fastest peer / gicsolve |\n|---|{'--:|' * 6}")
+    rows, ratios = [], []
+    for name, table in cases.items():
+        instance = tables.as_instance(table)
+        result = gicsolve.solve(instance, limits=gicsolve.Limits(threads=1, time_limit=limit))
+        times = [inf if result.value is None else result.search_seconds]
+        with tempfile.NamedTemporaryFile(suffix=".npy") as file:
+            np.save(file.name, table)
+            for peer in PEERS:
+                both = len(set(table[:, 0])) == 2 and peer != "pystreed"
+                settings = [f"{peer}+d2", peer] if both else [peer]
+                best = inf
+                for setting in settings:
+                    best = min(best, time_peer(python, setting, file.name, result.value, min(limit, best)))
+                times.append(best)
+        ratio = min(times[1:]) / times[0]
+        if 1 <= min(times[1:]) < inf and ratio:
+            ratios.append(ratio)
+        cells = ["open" if seconds == inf else f"{seconds:.2g} s" for seconds in times]
+        cells.append(f"{ratio:,.0f}" if ratio < inf else "–")
+        print(f"| {name} | {result.value} | {' | '.join(cells)} |", flush=True)
+        rows.append(times)
+    if ratios:
+        mean = geometric_mean(ratios)
+        print(f"\nGeometric mean over the {len(ratios)} that take the fastest peer 1 s or more: {mean:,.0f}×.")
+    return rows
+
+
+def plot(rows, limit, path):
+    with figure(path) as page:
+        axes = page.subplots()
+        for name, times in zip(["gicsolve", *PEERS], zip(*rows, strict=True), strict=True):
+            solved = sorted(seconds for seconds in times if seconds < inf)
+            axes.step([1e-4, *solved, limit], [*range(len(solved) + 1), len(solved)], where="post", label=name)
+        axes.set(xscale="log", xlabel="seconds an instance, one thread", ylabel=f"instances solved, of {len(rows)}")
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.legend()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--time-limit", type=float, default=20, help="seconds for each solver and table")
+    parser.add_argument("--data", type=Path, help="a folder of .txt tables: a label, then 0/1 tests, between spaces")
+    options = parser.parse_args()
+    groups = {
+        "Identification": {family: tables.identification(family) for family in IDENTIFICATION},
+        "Two classes": {name: build() for name, build in TWO_CLASSES.items()},
+    }
+    if options.data:
+        groups["Outside data"] = {}
+        for path in sorted(options.data.glob("*.txt")):
+            try:
+                groups["Outside data"][path.name] = np.unique(np.loadtxt(path, dtype=int, ndmin=2), axis=0)
+            except ValueError as error:
+                print(f"{path} is left out: {error}", file=sys.stderr)
+    python = install_peers()
+    rows = [row for title, cases in groups.items() for row in race(title, cases, python, options.time_limit)]
+    (HERE / "out").mkdir(exist_ok=True)
+    plot(rows, options.time_limit, HERE / "out" / "peers.svg")
+
+
+if __name__ == "__main__":
+    main()

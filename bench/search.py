@@ -1,0 +1,143 @@
+"""Measures the cost search: what each technique is worth, a second thread, growth with size, and the memory limit.
+
+Memory is read from /proc, so those parts need Linux.
+"""
+
+import argparse
+import multiprocessing
+import re
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import tables
+
+import gicsolve
+from gicsolve._engine.cost import run_engine
+from gicsolve._engine.cost_kernel import TECHNIQUES
+from gicsolve._engine.cost_outcome import Request
+from gicsolve._model.limits import Budget
+from gicsolve._model.problem import Problem
+
+SAMPLES = {
+    "sparse": lambda: gicsolve.load(tables.random_family(120, 60, 0.15)),
+    "priced": lambda: tables.priced(400, 50, 0.5, 9),
+    "intervals": lambda: gicsolve.load("intervals:n=48,k=4"),
+    "groups": lambda: gicsolve.load("group-testing:n=13,d=3"),
+    "Mastermind": lambda: gicsolve.load("mastermind:pegs=4,colours=7"),
+    "tic-tac-toe": lambda: tables.as_instance(tables.tic_tac_toe()),
+}
+LONG = {
+    "sparse 160 × 80": lambda: gicsolve.load(tables.random_family(160, 80, 0.15)),
+    "sparse 200 × 50": lambda: gicsolve.load(tables.random_family(200, 50, 0.2)),
+    "priced 1,000 × 70": lambda: tables.priced(1000, 70, 0.5, 9),
+    "random labels 200 × 30": lambda: tables.as_instance(tables.random_labels(200, 30)),
+    "sorting:n=8": lambda: gicsolve.load("sorting:n=8"),
+}
+SIZES = [
+    ("thresholds:n=500", "thresholds:n=5000"),
+    ("singletons:n=200", "singletons:n=2000"),
+    (tables.random_family(2000, 100, 0.5), tables.random_family(20_000, 100, 0.5)),
+    (tables.random_family(200_000, 100, 0.5),),
+]
+
+
+def search(instance, without=(), **limits):
+    budget = Budget(gicsolve.Limits(**{"threads": 1, "time_limit": 60} | limits))
+    return run_engine(Problem(instance), budget, "search", Request(polish=False, without=without))[0]
+
+
+def check_agreement(*results):
+    if max(result.lower_bound for result in results) > min(result.upper_bound for result in results):
+        sys.exit(f"the results contradict each other: {results}")
+
+
+def bounds(result):
+    return str(result.value) if result.status == "optimal" else f"{result.lower_bound} to {result.upper_bound}"
+
+
+def print_row(*cells):
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def print_head(*cells):
+    print()
+    print_row(*cells)
+    print("|---|" + "--:|" * (len(cells) - 1))
+
+
+def techniques():
+    def fastest(instance, without=()):
+        results = [search(instance, without, time_limit=5)]
+        results += [search(instance, without) for _ in range(2 if results[0].search_seconds < 1 else 0)]
+        return min(results, key=lambda result: result.search_seconds)
+
+    instances = [build() for build in SAMPLES.values()]
+    baselines = [fastest(instance) for instance in instances]
+    print_head("Time without", *SAMPLES)
+    print_row("(all on)", *(f"{result.search_seconds:.2g} s" for result in baselines))
+    for technique in TECHNIQUES:
+        cells = []
+        for instance, baseline in zip(instances, baselines, strict=True):
+            result = fastest(instance, (technique,))
+            check_agreement(result, baseline)
+            ratio = result.search_seconds / baseline.search_seconds
+            cells.append(f"{ratio:.1f}×" if result.status == "optimal" else f"> {ratio:.0f}×")
+        print_row(technique, *cells)
+
+
+def threads():
+    print_head("Instance", "CC", "One thread", "Two threads", "Ratio")
+    for name, build in LONG.items():
+        instance = build()
+        one, two = search(instance), search(instance, threads=2)
+        check_agreement(one, two)
+        seconds = one.search_seconds, two.search_seconds
+        print_row(name, bounds(two), *(f"{each:.1f} s" for each in seconds), f"{seconds[0] / seconds[1]:.2f}×")
+
+
+def megabytes(field):
+    return int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
+
+
+def solve_and_measure(source, limits):
+    """The bounds, the seconds to load and to solve, the peak memory, and the part of it above the loaded instance."""
+    start = time.perf_counter()
+    instance = LONG[source]() if source in LONG else gicsolve.load(source)
+    loading, peak, loaded = time.perf_counter() - start, megabytes("VmHWM"), megabytes("VmRSS")
+    Path("/proc/self/clear_refs").write_text("5")
+    result = gicsolve.solve(instance, limits=gicsolve.Limits(**limits))
+    return bounds(result), loading, result.seconds, max(peak, megabytes("VmHWM")), megabytes("VmHWM") - loaded
+
+
+def in_fresh_process(source, **limits):
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(solve_and_measure, source, limits).result()
+
+
+def growth(sources=None, time_limit=10):
+    print_head("Instance", "CC", "Load", "Solve", "Peak memory")
+    for source in sources or [source for sizes in SIZES for source in sizes]:
+        value, loading, solving, peak, _ = in_fresh_process(source, time_limit=time_limit)
+        print_row(f"`{source}`", value, f"{loading:.2f} s", f"{solving:.2f} s", f"{peak:.0f} MB")
+
+
+def memory():
+    print_head("--memory-limit", "CC", "Solve", "Memory above the instance")
+    for limit in (16, 64, 1024):
+        value, _, solving, _, above = in_fresh_process("priced 1,000 × 70", memory_limit=limit, time_limit=60)
+        print_row(f"{limit} MB", value, f"{solving:.1f} s", f"{above:.0f} MB")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (techniques, threads, growth, memory)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=parts)
+    parser.add_argument("--instance", help="instead, load and solve this one, within ten minutes")
+    options = parser.parse_args()
+    if options.instance:
+        growth([options.instance], time_limit=600)
+    else:
+        for part in [parts[options.only]] if options.only else parts.values():
+            part()
