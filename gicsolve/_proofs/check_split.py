@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+from operator import getitem
 from typing import Any
 
 from .._model.bits import members
@@ -54,8 +56,9 @@ def _map_shapes(
             table += [entry | 1 << image_of[h] for entry in table] if h in image_of else table
         tables.append(table)
 
+    @cache
     def move(subset: int) -> int:
-        return sum(table[byte] for table, byte in zip(tables, subset.to_bytes(len(tables), "little"), strict=True))
+        return sum(filter(None, map(getitem, tables, subset.to_bytes(len(tables), "little"))))
 
     if not space.by_size:
         rivals = {h: space.problem.rivals(h) & space.concepts for h in concepts}

@@ -4,10 +4,15 @@ from __future__ import annotations
 
 import hashlib
 import json
+import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, BinaryIO, TypeVar
 
+from .._model.errors import InputError
 from .._model.exact import show_exact
+from .._model.files import FilePath, atomic_writer
 from .._model.frozen import as_json
 from .._model.instance import Instance
 from .._model.problem import Problem
@@ -83,6 +88,13 @@ def write_line(file: BinaryIO, record: dict[str, Any]) -> None:
     file.write(json.dumps(as_json(record), separators=(",", ":")).encode() + b"\n")
 
 
-def write_header(file: BinaryIO, problem: Problem, quantity: str) -> None:
-    header = {"format": PROOF_FORMAT, "quantity": quantity, "goal": problem.goal}
-    write_line(file, header | {"instance": fingerprint(problem.instance), "unit": problem.scaled_costs[1]})
+@contextmanager
+def proof_writer(path: FilePath, problem: Problem, quantity: str) -> Iterator[BinaryIO]:
+    """A new proof file, with its header written."""
+    instance = problem.instance
+    if os.path.isfile(path) and os.path.isfile(instance.name) and os.path.samefile(path, instance.name):
+        raise InputError(f"{path}: that file holds the instance; choose another for --proof")
+    with atomic_writer(path) as file:
+        header = {"format": PROOF_FORMAT, "quantity": quantity, "goal": problem.goal}
+        write_line(file, header | {"instance": fingerprint(instance), "unit": problem.scaled_costs[1]})
+        yield file

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from .._engine.cost import QUANTITY, run_engine
 from .._engine.cost_outcome import Request
-from .._model.files import FilePath, atomic_writer
+from .._model.files import FilePath
 from .._model.limits import Budget
 from .._model.problem import Problem
 from .._model.result import Result
-from .file import write_header, write_line
+from .file import proof_writer, write_line
 
 
 def solve_with_proof(problem: Problem, budget: Budget, path: FilePath, request: Request) -> Result:
     """`request` must ask for recording. A path that cannot be written is refused before the search."""
-    with atomic_writer(path) as file:
-        write_header(file, problem, QUANTITY)
+    with proof_writer(path, problem, QUANTITY) as file:
         result, outcome = run_engine(problem, budget, "search", request)
         conclusion: dict[str, object] = {"lower_bound": result.lower_bound, "upper_bound": result.upper_bound}
         if outcome.unsplittable:

@@ -17,7 +17,7 @@ from .._model.limits import Budget, Limits, Stopped
 from .._model.problem import Problem
 from .._model.result import Result
 from .._model.strategy import Strategy, replay
-from .file import write_header, write_line
+from .file import proof_writer, write_line
 from .write_cases import CaseSearch
 from .write_refutation import Refuter
 
@@ -37,8 +37,7 @@ def prepare_proof(path: FilePath, budget: Budget) -> Budget:
 
 def write_gic_proof(problem: Problem, result: Result, path: FilePath, budget: Budget) -> Result:
     """Returns the result. Warns if a limit leaves the proof's bounds weaker than the result's."""
-    with atomic_writer(path) as file:
-        write_header(file, problem, "gic")
+    with proof_writer(path, problem, "gic") as file:
         unsplittable = mask_of(concept_index(problem.instance, name) for name in result.unsplittable or ())
         if unsplittable:
             lower_bound = upper_bound = result.lower_bound

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from .._engine.oracles import answer_mask
-from .._model.bits import members
+from .._model.bits import mask_of, members
 from .._model.errors import InternalError
 from .._model.limits import Budget, Stopped
 from .._model.problem import Problem
@@ -55,23 +55,37 @@ class Refuter:
         order = sorted(gains, key=lambda query: -(gains[query] << 64) // costs[query])
         if self.by_size and (rate := self._rate(order, gains, left, need)):
             return {"rate": rate}
-        # The weakest queries are spared first, so that few and strong ones are left to cut the set.
-        cutters = []
-        core = alive
-        for query in reversed(order):
-            if problem.is_finished(core & self.kept[query]):
-                cutters.append(query)
-            else:
-                core &= self.kept[query]
-        if cutters and affordable > 1 and (weights := self._packing(alive, order, left)):
+        tiers = self._tiers(alive, order)
+        if affordable > 1 and problem.is_finished(tiers[0]) and (weights := self._packing(tiers, order, left)):
             return {"weights": [number for pair in weights.items() for number in pair]}
-        return {"cut": self._least_unfinished(core), "by": cutters[::-1]}
+        cut = self._cut(tiers)
+        return {"cut": list(members(cut)), "by": [query for query in order if cut & self.removed[query]]}
 
-    def _least_unfinished(self, concepts: int) -> list[int]:
+    def _tiers(self, alive: int, queries: list[int]) -> list[int]:
+        """The concepts alive, grouped by how many of the queries remove them. The first group is removed by none."""
+        digits = [0] * len(queries).bit_length()  # bit h of digits[d] is binary digit d of h's count
+        for query in queries:
+            carry, place = alive & self.removed[query], 0
+            while carry:
+                digit = digits[place]
+                digits[place] = digit ^ carry
+                carry &= digit
+                place += 1
+        tiers = [alive]
+        for digit in reversed(digits):
+            first, *others = (half for tier in tiers for half in (tier & ~digit, tier & digit))
+            tiers = [first, *filter(None, others)]
+        return tiers
+
+    def _cut(self, tiers: list[int]) -> int:
+        """A least unfinished set, among the concepts that fewest queries remove."""
+        rarest = (h for tier in tiers for h in members(tier))
         if self.by_size:
-            return list(islice(members(concepts), self.problem.survivors + 1))
-        h = next(h for h in members(concepts) if self.problem.rivals(h) & concepts)
-        return [h, next(members(self.problem.rivals(h) & concepts))]
+            return mask_of(islice(rarest, self.problem.survivors + 1))
+        earlier = 0
+        while not (rivals := self.problem.rivals(h := next(rarest)) & earlier):
+            earlier |= 1 << h
+        return 1 << h | next(1 << g for tier in tiers for g in members(tier & rivals))
 
     def _rate(self, order: list[int], gains: dict[int, int], left: int, need: int) -> list[int] | None:
         """The rate of the query at which a fractional knapsack runs out of money, if it then removes too few."""
@@ -84,30 +98,24 @@ class Refuter:
                 return [top, bottom] if top * left + beyond < need * bottom else None
         return None
 
-    def _packing(self, alive: int, order: list[int], left: int) -> dict[int, int] | None:
+    def _packing(self, tiers: list[int], order: list[int], left: int) -> dict[int, int] | None:
         """Loads the concepts that fewest queries remove with all the weight that those queries can still bear."""
-        immortal = alive
-        for query in order:
-            immortal &= self.kept[query]
-        free, room = alive ^ immortal, self.problem.survivors - immortal.bit_count()
+        free, room = -1, self.problem.survivors - tiers[0].bit_count()
         if not self.by_size:
-            doomed = 0
-            for h in members(immortal):
-                doomed |= self.problem.rivals(h)
-            free, room = free & doomed, 0
+            free = room = 0
+            for h in members(tiers[0]):
+                free |= self.problem.rivals(h)
         slack = {query: self.costs[query] for query in order}
         weights = {}
-        while free:
-            rare = free
-            for query in reversed(order):
-                rare = rare & self.kept[query] or rare
-            rare &= -rare
-            removers = [query for query in order if rare & self.removed[query]]
-            weights[rare.bit_length() - 1] = weight = min(slack[query] for query in removers)
-            for query in removers:
-                slack[query] -= weight
-                if not slack[query]:
-                    free &= self.kept[query]
+        for tier in tiers[1:]:
+            while rare := tier & free:
+                rare &= -rare
+                removers = [query for query in order if rare & self.removed[query]]
+                weights[rare.bit_length() - 1] = weight = min(map(slack.__getitem__, removers))
+                for query in removers:
+                    slack[query] -= weight
+                    if not slack[query]:
+                        free &= self.kept[query]
         return weights if sum(sorted(weights.values(), reverse=True)[room:]) > left else None
 
 
