@@ -30,9 +30,9 @@ SAMPLES = {
 }
 LONG = {
     "sparse 160 × 80": lambda: gicsolve.load(tables.random_family(160, 80, 0.15)),
-    "sparse 200 × 50": lambda: gicsolve.load(tables.random_family(200, 50, 0.2)),
-    "priced 1,000 × 70": lambda: tables.priced(1000, 70, 0.5, 9),
-    "random labels 200 × 30": lambda: tables.as_instance(tables.random_labels(200, 30)),
+    "priced 500 × 60": lambda: tables.priced(500, 60, 0.3, 9),
+    "random labels 450 × 34": lambda: tables.as_instance(tables.random_labels(450, 34)),
+    "planted rule 1,000 × 30": lambda: tables.as_instance(tables.planted_rule(1000, 30)),
     "sorting:n=8": lambda: gicsolve.load("sorting:n=8"),
 }
 SIZES = [
@@ -125,8 +125,8 @@ def growth(sources=None, time_limit=10):
 
 def memory():
     print_head("--memory-limit", "CC", "Solve", "Memory above the instance")
-    for limit in (16, 64, 1024):
-        value, _, solving, _, above = in_fresh_process("priced 1,000 × 70", memory_limit=limit, time_limit=60)
+    for limit in (16, 32, 64, 1024):
+        value, _, solving, _, above = in_fresh_process("priced 500 × 60", memory_limit=limit, time_limit=60)
         print_row(f"{limit} MB", value, f"{solving:.1f} s", f"{above:.0f} MB")
 
 

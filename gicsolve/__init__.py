@@ -45,6 +45,7 @@ _EXPORTS = {
     "_api.measure": ("measure",),
     "_api.pac": ("pac",),
     "_api.report": ("report",),
+    "_proofs.verdict": ("Verdict",),
     "_api.check": ("check",),
     "_api.learn": ("learn",),
     "_api.simulate": ("simulate",),
@@ -104,6 +105,7 @@ if _TYPE_CHECKING:
     from ._model.limits import Limits as Limits
     from ._model.result import Result as Result
     from ._model.strategy import Strategy as Strategy
+    from ._proofs.verdict import Verdict as Verdict
     from ._render.strategy import render as render
     from ._sweep.rows import Cell as Cell
     from ._sweep.rows import Row as Row

@@ -12,6 +12,7 @@ from .._model.goal import Goal
 from .._model.limits import Budget, Limits
 from .._model.problem import Problem
 from .._model.result import Result
+from .._proofs.write_gic import prepare_proof, write_gic_proof
 from .._render.curves import plot_curves
 from .._render.plots import check_plot
 
@@ -55,10 +56,10 @@ def gic(
     problem = Problem(instance, goal)
     if plot is not None and (problem.classes is not None or problem.conflicts is not None):
         raise UnsupportedError("--plot draws GPIC against δ, so it needs --goal concept or --delta, with no ambiguity")
+    if proof is not None:
+        share = prepare_proof(proof, share)
     result = identification_cost(problem, share, engine=engine)
     if proof is not None:
-        from .._proofs.write_gic import write_gic_proof
-
         result = write_gic_proof(problem, result, proof, budget)
     if plot is not None:
         plot_curves(plot, [partial_curve(instance, budget, engine)], source=instance.name, x_label="δ", y_label="cost")

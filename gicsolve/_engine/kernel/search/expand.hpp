@@ -176,7 +176,7 @@ inline bool Worker::oracle_refutes(const Question& question, Frame& frame, const
     ~Leave() { depth = 0; }
   } leave{side_depth = question.depth + 1};
   const bool is_free = !use.thrift || (!past.refutation_work && past.free_oracles > 0);
-  evidence.reset(), side_limit = is_free ? UNLIMITED : started + account.savings() + 2 * past.refutation_work + 10'000;
+  side_limit = is_free ? UNLIMITED : started + account.savings() + 2 * past.refutation_work + 10'000;
   bool refutes = oracle.refutes(question.space, fixed, question.budget);
   if (refutes && !exits.empty()) {
     ExitBound bound(table, fixed, guide, evidence, scanner.work);
@@ -184,10 +184,12 @@ inline bool Worker::oracle_refutes(const Question& question, Frame& frame, const
   }
   const Work spent = work() - started;
   if (refutes) {
+    // It refutes the easier spaces, so it saves less than the mean. Crediting a half made priced tables 1.6 times
+    // slower.
     if (is_free)
       past.free_oracles--;
     else
-      account.earn(past.refutation_work / 2 - spent);
+      account.earn(past.refutation_work / 8 - spent);
     return copy(question.core, evidence.core.data(), words), true;
   }
   // A certificate that was hard to find is a good guess at the queries that a strategy must ask.

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "ending.hpp"
+#include "ledger.hpp"
 #include "moves.hpp"
 
 namespace search {
@@ -18,8 +19,11 @@ class OracleBound {
   std::vector<int> openers;  // once a certificate is found: its queries, less those that should come last
   bool backtracked = false;  // whether the first descent failed, which shows that certificates are scarce
 
-  OracleBound(const Table& table, const Guide& guide, Evidence& evidence)
+  OracleBound(const Table& table, const Guide& guide, Evidence& evidence, Ledgers& ledgers, bool thrift)
       : table(table),
+        ledgers(ledgers),
+        patience(thrift ? 2'000'000 : -1),
+        shared_depth(thrift ? 4 : 1),
         guide(guide),
         evidence(evidence),
         ending(table, guide, evidence),
@@ -35,18 +39,14 @@ class OracleBound {
   // Whether every strategy within the budget fails that asks only these moves of the oracle who answers `top`.
   bool refutes(const Word* space, const std::vector<Move>& moves, Cost budget) {
     prepare(space, moves);
-    Level& root = level(0);
-    fill(root.alive.data(), count, item_words), fill(root.allowed.data(), int(costs.size()), move_words);
-    evidence.write(R"(,"oracle":[)");
-    for (const Move& move : moves) {
-      evidence.write_number(table.queries[move.query].origin);
-      evidence.write_number(table.answer_origin(move.query, move.top));
-    }
-    evidence.close_list(R"(,"tree":[)");
-    if (!(move_words == 1 ? explore<1>(0, budget) : explore<0>(0, budget))) return false;
-    evidence.close_list("");
-    each(used.data(), item_words, [&](int i) { add(evidence.core.data(), items[i]); });
-    return true;
+    large_at = work() + patience;
+    if (walk(Pass::alone, budget)) return true;
+    if (work() <= large_at || !openers.empty() || !guide.keep_going()) return false;
+    Words key(space, space + table.words);
+    key.push_back(Word(budget));
+    for (const Move& move : moves) key.push_back(Word(move.query) << 32 | Word(move.top));
+    ledger = ledgers.open(std::move(key));
+    return walk(Pass::dividing, budget) && walk(Pass::collecting, budget);
   }
 
  private:
@@ -56,7 +56,15 @@ class OracleBound {
     std::vector<std::pair<float, int>> branches;
   };
   static constexpr int NO_GAIN_SUFFICES = -1;
+  enum class Pass { alone, dividing, collecting };
   const Table& table;
+  Ledgers& ledgers;
+  const Work patience;  // the effort after which a tree counts as large
+  const std::size_t shared_depth;
+  std::shared_ptr<Ledger> ledger;
+  Pass pass = Pass::alone;
+  Work large_at = 0;
+  int subtrees = 0;
   const Guide& guide;
   Evidence& evidence;
   Ending ending;
@@ -67,7 +75,7 @@ class OracleBound {
   Work effort = 0;
   std::vector<int> local, items, groups;
   std::vector<Cost> costs, slack, weights;
-  Words part, kills, killers, rivals, used, doomed, tight, chosen;
+  Words part, kills, kill_columns, gains, killers, rivals, used, doomed, tight, chosen;
   std::vector<std::unique_ptr<Level>> levels;
   std::vector<int> degrees, order, starts, packed, unfinished;
 
@@ -82,7 +90,7 @@ class OracleBound {
 
   void prepare(const Word* space, const std::vector<Move>& moves) {
     whole = space, oracle = moves.data(), backtracked = false;
-    items.clear(), costs.clear(), path.clear(), openers.clear();
+    items.clear(), costs.clear(), openers.clear();
     each(space, table.words, [&](int h) { local[h] = int(items.size()), items.push_back(h); });
     count = int(items.size()), item_words = words_for(count), move_words = words_for(int(moves.size()));
     kills.assign(moves.size() * item_words, 0), killers.assign(std::size_t(count) * move_words, 0);
@@ -98,6 +106,9 @@ class OracleBound {
           });
       effort += 5 + 2 * table.words;
     }
+    kill_columns.resize(kills.size()), gains.resize(moves.size());
+    for (std::size_t j = 0; j < moves.size(); j++)
+      for (int w = 0; w < item_words; w++) kill_columns[w * moves.size() + j] = kills_of(int(j))[w];
     used.assign(item_words, 0), doomed.resize(item_words), tight.resize(move_words), chosen.resize(move_words);
     degrees.resize(count), weights.resize(count), slack.resize(moves.size());
     if (table.by_size()) return;
@@ -113,6 +124,45 @@ class OracleBound {
       }
       groups[i] = group;
     }
+  }
+
+  bool walk(Pass kind, Cost budget) {
+    pass = kind, subtrees = 0, path.clear(), evidence.reset();
+    Level& root = level(0);
+    fill(root.alive.data(), count, item_words), fill(root.allowed.data(), int(costs.size()), move_words);
+    evidence.write(R"(,"oracle":[)");
+    for (std::size_t j = 0; j < costs.size() && evidence.recording; j++) {
+      evidence.write_number(table.queries[oracle[j].query].origin);
+      evidence.write_number(table.answer_origin(oracle[j].query, oracle[j].top));
+    }
+    evidence.close_list(R"(,"tree":[)");
+    if (!(move_words == 1 ? explore<1>(0, budget) : explore<0>(0, budget))) return false;
+    evidence.close_list("");
+    return hand_over_used(), true;
+  }
+
+  void hand_over_used() {
+    each(used.data(), item_words, [&](int i) { add(evidence.core.data(), items[i]); });
+    clear(used.data(), item_words);
+  }
+
+  // A large tree is walked twice: to search the subtrees that no thread has claimed, and then to collect them all.
+  template <int WORDS>
+  bool descend(std::size_t depth, Cost budget) {
+    if (pass == Pass::alone) return work() <= large_at && explore<WORDS>(depth, budget);
+    if (depth != shared_depth) return explore<WORDS>(depth, budget);
+    const int subtree = subtrees++;
+    if (pass == Pass::collecting) return ledger->copy_to(subtree, evidence) || explore<WORDS>(depth, budget);
+    if (!ledger->claim(subtree)) return true;
+    struct Release {
+      Ledger& ledger;
+      int subtree;
+      ~Release() { ledger.release(subtree); }
+    } release{*ledger, subtree};
+    evidence.reset(), clear(used.data(), item_words);
+    if (!explore<WORDS>(depth, budget)) return false;
+    hand_over_used(), ledger->settle(subtree, evidence);
+    return true;
   }
 
   // WORDS is `move_words` if that is known when compiling, else 0.
@@ -155,7 +205,7 @@ class OracleBound {
       copy(next.allowed.data(), allowed, words);
       for (int w = 0; w < item_words; w++) next.alive[w] = alive[w] & ~kills_of(j)[w];
       path.push_back(oracle[j]);
-      if (!explore<WORDS>(depth + 1, budget - costs[j])) return false;
+      if (!descend<WORDS>(depth + 1, budget - costs[j])) return false;
       path.pop_back();
       backtracked = true;
     }
@@ -280,9 +330,11 @@ class OracleBound {
     if (!table.by_size() || costs.front() != costs.back() || live <= table.survivors) return 0;
     starts.assign(live + 1, 0);
     int best = 0;
-    each(allowed, move_words, [&](int j) {
-      const int gain = size_of_both(alive, kills_of(j), item_words);
-      starts[gain]++, best = std::max(best, gain), effort += 2 + item_words;
+    const int moves = int(costs.size());
+    effort += 2 * size_of(allowed, move_words) +
+              table.loops.count(alive, item_words, kill_columns.data(), moves, moves, gains.data()) * moves / 6;
+    each(allowed, move_words, [&, tally = starts.data(), gain = gains.data()](int j) {
+      tally[gain[j]]++, best = std::max(best, int(gain[j]));
     });
     std::int64_t missing = live - table.survivors, others = budget / costs.front() - 1;
     int gain = best;

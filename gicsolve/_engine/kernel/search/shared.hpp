@@ -3,6 +3,7 @@
 #include <chrono>
 #include <memory>
 
+#include "ledger.hpp"
 #include "recorder.hpp"
 #include "table.hpp"
 
@@ -21,6 +22,7 @@ struct Shared {
   const std::unique_ptr<Recorder> recorder;
   Memo memo;
   Claims claims;
+  Ledgers ledgers;
   std::atomic<bool> cancelled{false};   // by the caller
   std::atomic<bool> stop{false};        // a limit was met
   std::atomic<bool> round_over{false};  // some thread has answered the current question

@@ -133,13 +133,20 @@ class Table {
                    [&](int g) { return (h = first_of(words, [&](int w) { return space[w] & rivals(g)[w]; })) >= 0; });
       return {g, h};
     }
+    if (class_mask(0)) return find_classes([&](int w) { return space[w]; });
     const int g = first(space, words);
-    if (g < 0) return {-1, -1};
-    if (const Word* same = classes.empty() ? nullptr : class_mask(classes[g]))
-      h = first_of(words, [&](int w) { return space[w] & ~same[w]; });
-    else
-      h = find(space, words, [&](int other) { return conflict(g, other); });
+    if (g >= 0) h = find(space, words, [&](int other) { return conflict(g, other); });
     return {h < 0 ? -1 : g, h};
+  }
+
+  // The same for the set whose words are `word(0)`, `word(1)`, ..., if there are class masks.
+  std::pair<int, int> find_classes(auto word) const {
+    const int g = first_of(words, word);
+    if (g < 0) return {-1, -1};
+    const Word* same = class_mask(classes[g]);
+    for (int w = g / 64; w < words; w++)
+      if (const Word others = word(w) & ~same[w]) return {g, w * 64 + std::countr_zero(others)};
+    return {-1, -1};
   }
 
   bool finished(const Word* space) const {

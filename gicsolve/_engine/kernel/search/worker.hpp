@@ -27,7 +27,7 @@ class Worker {
         guide{[this] { return count_node(), work() < side_limit; },
               [this](const Word* part, Cost budget) { return search(part, budget, side_core.data(), side_depth); },
               side_core.data()},
-        oracle(table, guide, evidence),
+        oracle(table, guide, evidence, shared.ledgers, use.thrift),
         spare(words),
         candidates(table.query_words),
         seen(std::max(table.widest, table.class_count)) {}
@@ -186,8 +186,12 @@ class Worker {
     }
     std::pair<int, int> best{-1, -1};
     for (int a = 0; a < answers; a++) {
-      table.cut(space, query, a, spare.data());
-      const auto found = table.find_pair(spare.data());
+      std::pair<int, int> found;
+      if (!table.queries[query].wide && table.class_mask(0)) {
+        found = table.find_classes([&, mask = table.mask(query, a)](int w) { return space[w] & mask[w]; });
+      } else {
+        table.cut(space, query, a, spare.data()), found = table.find_pair(spare.data());
+      }
       if (found.first >= 0 && (best.first < 0 || found.second < best.second)) best = found;
     }
     scanner.work += 2 * answers * words;
