@@ -103,6 +103,7 @@ def megabytes(field):
 
 def solve_and_measure(source, limits):
     """The bounds, the seconds to load and to solve, the peak memory, and the part of it above the loaded instance."""
+    gicsolve.solve("warmuth")  # so that loading the code is not counted
     start = time.perf_counter()
     instance = LONG[source]() if source in LONG else gicsolve.load(source)
     loading, peak, loaded = time.perf_counter() - start, megabytes("VmHWM"), megabytes("VmRSS")

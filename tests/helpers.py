@@ -1,8 +1,7 @@
 """Turns the brute force's cases into gicsolve's objects."""
 
-from gicsolve._formats.instance_file import read_instance
-
 from gicsolve import Goal
+from gicsolve._formats.instance_file import read_instance
 
 
 def instance_of(case):

@@ -31,6 +31,15 @@ class Ledger {
     subtrees[subtree] = evidence;
   }
 
+  // The first certificate that any thread finds ends the walk for all, and they all follow its openers.
+  bool has_certificate() const { return certified.load(std::memory_order_relaxed); }
+
+  void agree_on(std::vector<int>& found) {
+    std::lock_guard lock(mutex);
+    if (!certified && !found.empty()) openers = found, certified = true;
+    found = openers;
+  }
+
   // If the subtree is refuted, adds what that rests on to `evidence`.
   bool copy_to(int subtree, Evidence& evidence) {
     std::lock_guard lock(mutex);
@@ -45,6 +54,8 @@ class Ledger {
 
  private:
   std::mutex mutex;
+  std::atomic<bool> certified{false};
+  std::vector<int> openers;
   std::map<int, std::optional<Evidence>> subtrees;  // empty while claimed
 };
 

@@ -1,7 +1,10 @@
 // What is known about version spaces, shared by all threads within a fixed amount of memory.
 #pragma once
+#include <sys/mman.h>
+
 #include <array>
 #include <atomic>
+#include <cstdlib>
 #include <cstring>
 #include <mutex>
 
@@ -18,6 +21,29 @@ struct Verdict {
   Cost bound;     // if solved, a cost within the budget that can be met; else a lower bound above the budget
   int query;      // if solved, the query to ask first, or -1 at a leaf
   ProofId proof;  // if refuted while recording, the step that proves the bound for the core
+};
+
+// Zeroed words that go straight back to the system. Left to malloc, outgrown tables stayed resident.
+class Pages {
+ public:
+  Pages() = default;
+  explicit Pages(std::size_t count) : count(count) {
+    void* start = count < MAPPED
+                      ? std::calloc(count, sizeof(Word))
+                      : mmap(nullptr, count * sizeof(Word), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (!start || start == MAP_FAILED) throw std::bad_alloc();
+    words = static_cast<Word*>(start);
+  }
+  Pages(const Pages&) = delete;
+  ~Pages() { count < MAPPED ? std::free(words) : void(munmap(words, count * sizeof(Word))); }
+  void swap(Pages& other) { std::swap(words, other.words), std::swap(count, other.count); }
+  std::size_t size() const { return count; }
+  Word& operator[](std::size_t at) const { return words[at]; }
+
+ private:
+  static constexpr std::size_t MAPPED = 2048;
+  Word* words = nullptr;
+  std::size_t count = 0;
 };
 
 // Entries hold only proved bounds, under the whole key. Any of them may be evicted, the least laborious first.
@@ -75,7 +101,7 @@ class Memo {
   };
   struct alignas(64) Shard {
     std::mutex mutex;
-    Words entries;  // each a head, a key and a core
+    Pages entries;  // each a head, a key and a core
     std::size_t buckets = 0, stored = 0;
   };
   static constexpr std::size_t WAYS = 4, HEAD = sizeof(Head) / sizeof(Word);
@@ -110,9 +136,10 @@ class Memo {
   }
 
   void grow(Shard& shard) {
-    const Words old = std::move(shard.entries);
-    shard.buckets = shard.buckets * 4 >= most_buckets ? most_buckets : std::max<std::size_t>(1, shard.buckets * 3);
-    shard.entries = Words(shard.buckets * WAYS * stride);
+    const std::size_t buckets =
+        shard.buckets * 4 >= most_buckets ? most_buckets : std::max<std::size_t>(1, shard.buckets * 3);
+    Pages old(buckets * WAYS * stride);
+    old.swap(shard.entries), shard.buckets = buckets;
     for (std::size_t at = 0; at < old.size(); at += stride)
       if (const Head head = head_of(&old[at]); head.work) copy(weakest(shard, head.hash), &old[at], int(stride));
   }

@@ -46,7 +46,8 @@ class OracleBound {
     key.push_back(Word(budget));
     for (const Move& move : moves) key.push_back(Word(move.query) << 32 | Word(move.top));
     ledger = ledgers.open(std::move(key));
-    return walk(Pass::dividing, budget) && walk(Pass::collecting, budget);
+    if (walk(Pass::dividing, budget) && walk(Pass::collecting, budget)) return true;
+    return ledger->agree_on(openers), false;
   }
 
  private:
@@ -150,6 +151,7 @@ class OracleBound {
   template <int WORDS>
   bool descend(std::size_t depth, Cost budget) {
     if (pass == Pass::alone) return work() <= large_at && explore<WORDS>(depth, budget);
+    if (ledger->has_certificate()) return false;
     if (depth != shared_depth) return explore<WORDS>(depth, budget);
     const int subtree = subtrees++;
     if (pass == Pass::collecting) return ledger->copy_to(subtree, evidence) || explore<WORDS>(depth, budget);

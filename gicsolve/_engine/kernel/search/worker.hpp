@@ -55,7 +55,7 @@ class Worker {
     const Question question{space, size, hash, budget, core, depth};
     verdict = use.last_query && scans_dearly(budget) ? last_two_queries(question, frame) : expand(question, frame);
     if (!verdict.solved && use.cores && size_of(core, words) < size) past.cores.keep(core, words, verdict, MOST_CORES);
-    if (work() - before > LEAST_WORK_TO_STORE || !use.thrift)
+    if (work() - before > LEAST_WORK_TO_STORE + 16 * words || !use.thrift)
       shared.memo.store(space, hash, verdict, core, work() - before);
     return verdict;
   }
