@@ -33,7 +33,6 @@ LONG = {
     "priced 500 × 60": lambda: tables.priced(500, 60, 0.3, 9),
     "random labels 450 × 34": lambda: tables.as_instance(tables.random_labels(450, 34)),
     "planted rule 1,000 × 30": lambda: tables.as_instance(tables.planted_rule(1000, 30)),
-    "sorting:n=8": lambda: gicsolve.load("sorting:n=8"),
 }
 SIZES = [
     ("thresholds:n=500", "thresholds:n=5000"),

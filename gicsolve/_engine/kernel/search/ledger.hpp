@@ -13,12 +13,13 @@ namespace search {
 class Ledger {
  public:
   const Words key;  // all that decides the tree: the version space, the budget and the oracle
-  explicit Ledger(Words key) : key(std::move(key)) {}
+  Ledger(Words key, std::int64_t bytes) : key(std::move(key)), room(bytes) {}
 
   // Whether the caller should search this subtree. If so, it must then `settle` or `release` it.
+  // A full ledger hands out no more.
   bool claim(int subtree) {
     std::lock_guard lock(mutex);
-    return subtrees.try_emplace(subtree).second;
+    return room > 0 && subtrees.try_emplace(subtree).second;
   }
 
   void release(int subtree) {
@@ -29,6 +30,7 @@ class Ledger {
   void settle(int subtree, const Evidence& evidence) {
     std::lock_guard lock(mutex);
     subtrees[subtree] = evidence;
+    room -= std::int64_t(200 + 8 * evidence.core.size() + 4 * evidence.children.size() + evidence.fields.size());
   }
 
   // The first certificate that any thread finds ends the walk for all, and they all follow its openers.
@@ -54,6 +56,7 @@ class Ledger {
 
  private:
   std::mutex mutex;
+  std::int64_t room;
   std::atomic<bool> certified{false};
   std::vector<int> openers;
   std::map<int, std::optional<Evidence>> subtrees;  // empty while claimed
@@ -61,11 +64,13 @@ class Ledger {
 
 class Ledgers {
  public:
+  explicit Ledgers(std::size_t bytes) : bytes(std::int64_t(bytes / MOST)) {}
+
   std::shared_ptr<Ledger> open(Words key) {
     std::lock_guard lock(mutex);
     const auto found = std::find_if(recent.begin(), recent.end(), [&](auto& ledger) { return ledger->key == key; });
     if (found == recent.end())
-      recent.push_front(std::make_shared<Ledger>(std::move(key)));
+      recent.push_front(std::make_shared<Ledger>(std::move(key), bytes));
     else
       recent.splice(recent.begin(), recent, found);
     if (recent.size() > MOST) recent.pop_back();
@@ -73,7 +78,8 @@ class Ledgers {
   }
 
  private:
-  static constexpr std::size_t MOST = 16;
+  static constexpr std::size_t MOST = 8;
+  const std::int64_t bytes;  // for each
   std::mutex mutex;
   std::list<std::shared_ptr<Ledger>> recent;
 };

@@ -37,7 +37,8 @@ struct Shared {
       : table(size, queries, std::move(goal), techniques.vectors),
         techniques(techniques),
         recorder(recording ? std::make_unique<Recorder>(table.words, bytes / 8 * 5) : nullptr),
-        memo(table.words, techniques.memo ? bytes / 8 * (recording ? 2 : 7) : 0),
+        memo(table.words, techniques.memo ? bytes / 8 * (recording ? 2 : 6) : 0),
+        ledgers(bytes / 8),
         scratch_room(std::int64_t(bytes / 4)),
         memory_bytes(std::int64_t(bytes)) {}
 
