@@ -148,7 +148,7 @@ def test_the_command(cli):
     assert "GPIC(δ = 1/4):" in cli("gic", "singletons:n=8", "--delta", "1/4").out
     stopped = cli("gic", "sorting:n=5", "--time-limit", 0)
     assert stopped.status == 3 and "between 0 and" in stopped.out
-    assert cli("gic", "warmuth", "--pool-size", 2, "--proof", "unwritten").status == 2
+    assert cli("gic", "thresholds:n=40", "--pool-size", 20, "--proof", "unwritten").status == 2
 
 
 def test_a_proof_file_is_refused_before_the_search(cli, tmp_path):

@@ -91,7 +91,10 @@ def _statement(kind: str, goal: Goal | None, proved: Proved) -> str:
     else:
         bounds = f"at most {high}" if lower_bound == 0 else f"between {low} and {high}"
     terms = [_goal_words(goal)] if goal else []
-    terms += [f"{value!r} asked first" if key == "first" else f"{key} {value}" for key, value in given.items()]
+    terms += [
+        f"{value!r} asked first" if key == "first" else f"{key.replace('_', ' ')} {value}"
+        for key, value in given.items()
+    ]
     sentences = [f"{title} is {bounds}{' (' + '; '.join(terms) + ')' if terms else ''}."]
     if kind == "strategy" and strategy:
         sentences.append(f"The strategy always finishes, for {high} at worst and {strategy.average_cost} on average.")

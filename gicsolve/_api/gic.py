@@ -13,6 +13,7 @@ from .._model.limits import Budget, Limits
 from .._model.problem import Problem
 from .._model.result import Result
 from .._proofs.write_gic import prepare_proof, write_gic_proof
+from .._proofs.write_pools import growth_with_proof
 from .._render.curves import plot_curves
 from .._render.plots import check_plot
 
@@ -40,15 +41,16 @@ def gic(
     3 {'0'} 3
     """
     check_engine(engine)
-    if proof is not None and pool_size is not None:
-        raise UnsupportedError("there are no proof files for growth functions; give --proof or --pool-size, not both")
     if plot is not None:
         check_plot(plot)
     instance = load(source)
     budget = Budget(limits)
     share = budget if plot is None else budget.share(budget.seconds_left / 2)
     if pool_size is not None:
-        result = growth("gic", instance, goal, pool_size, share, engine=engine)
+        if proof is None:
+            result = growth("gic", instance, goal, pool_size, share, engine=engine)
+        else:
+            result = growth_with_proof("gic", instance, goal, pool_size, proof, share, engine)
         if plot is not None:
             curves = growth_curves(instance, goal, pool_size, budget, engine)
             plot_curves(plot, curves, source=instance.name, x_label="pool size m", y_label="cost")

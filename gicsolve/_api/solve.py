@@ -1,8 +1,9 @@
 from __future__ import annotations
 
-from .._engine.cost import cost_complexity
+from .._engine.cost import QUANTITY, cost_complexity
 from .._engine.cost_outcome import Request
 from .._formats.load import Source, load
+from .._measures.pools import growth
 from .._model.errors import UnsupportedError, unknown_name
 from .._model.files import FilePath
 from .._model.goal import Goal
@@ -11,6 +12,7 @@ from .._model.limits import Budget, Limits
 from .._model.problem import Problem
 from .._model.result import Result
 from .._proofs.write_cost import solve_with_proof
+from .._proofs.write_pools import growth_with_proof
 
 _ENGINES = ("search", "reference")
 
@@ -36,17 +38,17 @@ def solve(
     """
     if engine not in _ENGINES:
         raise unknown_name("engine", engine, _ENGINES)
+    if proof is not None and engine != "search":
+        raise UnsupportedError("--proof needs the default engine, search")
+    if pool_size is not None and first is not None:
+        raise UnsupportedError("--pool-size cannot be combined with --first")
     instance = load(source)
     budget = Budget(limits)
     if pool_size is not None:
-        from .._measures.pools import growth
-
-        if first is not None or proof is not None:
-            raise UnsupportedError("--pool-size cannot be combined with --first or --proof")
-        return growth("cost_complexity", instance, goal, pool_size, budget, engine=engine)
+        if proof is None:
+            return growth(QUANTITY, instance, goal, pool_size, budget, engine=engine)
+        return growth_with_proof(QUANTITY, instance, goal, pool_size, proof, budget, engine)
     forced = None if first is None else query_index(instance, first)
     if proof is None:
         return cost_complexity(Problem(instance, goal), budget, engine=engine, first=forced)
-    if engine != "search":
-        raise UnsupportedError("--proof needs the default engine, search")
     return solve_with_proof(Problem(instance, goal), budget, proof, Request(forced, recording=True))

@@ -8,11 +8,11 @@ from fractions import Fraction
 from itertools import islice, product
 from typing import Any
 
-from .._measures.pools import on_pool
 from .._measures.risk import positive_table
 from .._model.errors import InputError, UnsupportedError
 from .._model.instance import Instance, concept_index
 from .._model.limits import Budget, Status
+from .._model.pools import on_pool
 from .._model.queries import Membership
 from .._model.result import Result
 from .geometry import measured

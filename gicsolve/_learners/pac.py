@@ -8,12 +8,12 @@ from fractions import Fraction
 
 import numpy as np
 
-from .._measures.pools import on_pool
 from .._model.errors import InputError
 from .._model.exact import INFINITY, scale_to_integers
 from .._model.goal import Goal
 from .._model.instance import Instance, concept_index, label_table
 from .._model.limits import Budget
+from .._model.pools import on_pool
 from .._model.problem import Problem
 from .contest import Contest, Learning
 from .estimators import MAX_SAMPLE

@@ -22,10 +22,11 @@ from .._model.frozen import as_json
 from .._model.goal import Goal
 from .._model.instance import Instance, label_table, subclass
 from .._model.limits import Budget, Stopped
+from .._model.pools import on_pool
 from .._model.problem import Problem
 from .._model.result import RESULT_FORMAT, Result
 from .closed_forms import ClosedForm, consistent_sample_size, paper_bounds
-from .pools import growth, on_pool
+from .pools import growth
 
 SUBCLASS_SECONDS = 1.0
 ALL_SUBCLASSES_UP_TO = 6  # concepts

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -13,62 +13,21 @@ import numpy as np
 
 from .._engine.cost import cost_complexity
 from .._engine.identification import identification_cost
-from .._model.errors import InputError, UnsupportedError
 from .._model.exact import INFINITY, Exact
 from .._model.goal import Goal
-from .._model.instance import Instance, label_table, merge_equal
+from .._model.instance import Instance
 from .._model.limits import Budget, Stopped
+from .._model.pools import on_pool, pool_goal
 from .._model.problem import Problem
-from .._model.queries import Membership, PositiveExample, Rule
+from .._model.queries import Membership, PositiveExample
 from .._model.result import Result, make_result
-
-
-def on_pool(instance: Instance, point_indices: Sequence[int]) -> Instance:
-    """C[U]: one concept per labelling of these points, of which there must be one, and the queries that lie in them."""
-    place = {point: index for index, point in enumerate(point_indices)}
-    rules: list[Rule] = []
-    for rule in instance.rules:
-        if isinstance(rule, Membership):
-            rules.append(Membership(tuple(rule.costs[point] for point in place)))
-        elif isinstance(rule, PositiveExample):
-            inside = rule.subsets and tuple(
-                tuple(place[point] for point in subset) for subset in rule.subsets if place.keys() >= set(subset)
-            )
-            rules.append(PositiveExample(rule.cost, inside))
-        elif rule.cost != INFINITY:
-            raise UnsupportedError(f"{instance.name}: only membership and positive-example queries have a pool form")
-    total = sum(instance.masses[point] for point in place)
-    pooled = replace(
-        instance,
-        points=tuple(instance.points[point] for point in place),
-        labels=tuple(instance.labels[point] for point in place),
-        rules=tuple(rules),
-        classes=None,
-        masses=tuple(instance.masses[point] / total if total else Fraction(1, len(place)) for point in place),
-        noise=instance.noise and tuple(instance.noise[point] for point in place),
-    )
-    return merge_equal(pooled)
-
-
-def check_pool_form(instance: Instance) -> None:
-    if any(query.points is None for query in instance.queries):
-        raise UnsupportedError(f"{instance.name}: only membership and positive-example queries have a pool form")
-    label_table(instance)
 
 
 def growth(
     quantity: str, instance: Instance, goal: Goal | None, pool_size: int, budget: Budget, *, engine: str = "search"
 ) -> Result:
     """CC(m) for "cost_complexity", or GIC(m) for "gic", with the worst pool and that pool's own witnesses."""
-    if type(pool_size) is not int or pool_size < 1:
-        raise InputError(f"--pool-size: expected a whole number of at least 1, found {pool_size!r}")
-    goal = goal or Goal()
-    if not isinstance(goal, Goal):
-        raise InputError(f"goal: expected a Goal such as Goal(delta=0.1), found {goal!r}")
-    if goal.kind in ("class", "radius") or goal.allow_ambiguous:
-        raise UnsupportedError("pools use the concept goal or --delta, and allow no ambiguity")
-    check_pool_form(instance)
-    search = PoolSearch(quantity, instance, goal if goal.kind else Goal("concept"), pool_size, budget, engine)
+    search = PoolSearch(quantity, instance, pool_goal(instance, goal, pool_size), pool_size, budget, engine)
     upper_bound = search.ceiling
     with suppress(Stopped):
         search.run()

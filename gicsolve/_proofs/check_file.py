@@ -17,6 +17,7 @@ from .._model.result import RESULT_FORMAT
 from .._model.strategy import STRATEGY_FORMAT
 from .check_cost import check_cost_proof, check_strategy
 from .check_gic import check_gic_proof
+from .check_pools import check_pools
 from .check_witness import check_result
 from .file import PROOF_FORMAT, Rejected, fingerprint, read, require
 from .verdict import Proved
@@ -66,7 +67,12 @@ class FileCheck:
         quantity = read(header, "quantity", str)
         require(quantity in _CHECKERS, f"there are no proofs of {quantity!r:.40}")
         lines = self._lines()
-        proved = _CHECKERS[quantity](problem, lines, self.clock)
+        if "pool_size" in header:
+            proved = check_pools(
+                quantity, _CHECKERS[quantity], problem, read(header, "pool_size", int), lines, self.clock
+            )
+        else:
+            proved = _CHECKERS[quantity](problem, lines, self.clock)
         require(next(lines, None) is None, "something follows the conclusion")
         return "proof", problem.goal, proved
 

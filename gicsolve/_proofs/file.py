@@ -89,12 +89,12 @@ def write_line(file: BinaryIO, record: dict[str, Any]) -> None:
 
 
 @contextmanager
-def proof_writer(path: FilePath, problem: Problem, quantity: str) -> Iterator[BinaryIO]:
+def proof_writer(path: FilePath, problem: Problem, quantity: str, **extra: int) -> Iterator[BinaryIO]:
     """A new proof file, with its header written."""
     instance = problem.instance
     if os.path.isfile(path) and os.path.isfile(instance.name) and os.path.samefile(path, instance.name):
         raise InputError(f"{path}: that file holds the instance; choose another for --proof")
     with atomic_writer(path) as file:
-        header = {"format": PROOF_FORMAT, "quantity": quantity, "goal": problem.goal}
+        header = {"format": PROOF_FORMAT, "quantity": quantity, "goal": problem.goal, **extra}
         write_line(file, header | {"instance": fingerprint(instance), "unit": problem.scaled_costs[1]})
         yield file

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import BinaryIO
+
 from .._engine.cost import QUANTITY, run_engine
 from .._engine.cost_outcome import Request
 from .._model.files import FilePath
@@ -14,15 +16,19 @@ from .file import proof_writer, write_line
 def solve_with_proof(problem: Problem, budget: Budget, path: FilePath, request: Request) -> Result:
     """`request` must ask for recording. A path that cannot be written is refused before the search."""
     with proof_writer(path, problem, QUANTITY) as file:
-        result, outcome = run_engine(problem, budget, "search", request)
-        conclusion: dict[str, object] = {"lower_bound": result.lower_bound, "upper_bound": result.upper_bound}
-        if outcome.unsplittable:
-            conclusion["unsplittable"] = f"{outcome.unsplittable:x}"
-        elif outcome.write_steps and (step := outcome.write_steps(file.write)):
-            conclusion["step"] = step
-        if request.first is not None:
-            conclusion["first"] = request.first
-        if result.strategy:
-            write_line(file, {"strategy": result.strategy})
-        write_line(file, {"conclusion": conclusion})
+        return write_cost_lines(file, problem, budget, request)
+
+
+def write_cost_lines(file: BinaryIO, problem: Problem, budget: Budget, request: Request) -> Result:
+    result, outcome = run_engine(problem, budget, "search", request)
+    conclusion: dict[str, object] = {"lower_bound": result.lower_bound, "upper_bound": result.upper_bound}
+    if outcome.unsplittable:
+        conclusion["unsplittable"] = f"{outcome.unsplittable:x}"
+    elif outcome.write_steps and (step := outcome.write_steps(file.write)):
+        conclusion["step"] = step
+    if request.first is not None:
+        conclusion["first"] = request.first
+    if result.strategy:
+        write_line(file, {"strategy": result.strategy})
+    write_line(file, {"conclusion": conclusion})
     return result

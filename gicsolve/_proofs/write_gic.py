@@ -38,19 +38,29 @@ def prepare_proof(path: FilePath, budget: Budget) -> Budget:
 def write_gic_proof(problem: Problem, result: Result, path: FilePath, budget: Budget) -> Result:
     """Returns the result. Warns if a limit leaves the proof's bounds weaker than the result's."""
     with proof_writer(path, problem, "gic") as file:
-        unsplittable = mask_of(concept_index(problem.instance, name) for name in result.unsplittable or ())
-        if unsplittable:
-            lower_bound = upper_bound = result.lower_bound
-        else:
-            lower_bound = _write_lower_half(file, problem, result, budget.share(budget.seconds_left * 2 / 3))
-            upper_bound = _write_upper_half(file, problem, result, budget)
-        conclusion = {"lower_bound": lower_bound, "upper_bound": upper_bound}
-        write_line(file, {"conclusion": conclusion | ({"unsplittable": f"{unsplittable:x}"} if unsplittable else {})})
+        bounds = write_gic_lines(file, problem, result, budget)
+    warn_if_weaker(result, *bounds)
+    return result
+
+
+def write_gic_lines(file: BinaryIO, problem: Problem, result: Result, budget: Budget) -> tuple[Exact, Exact]:
+    """Writes up to the conclusion, and returns the bounds that are proved."""
+    unsplittable = mask_of(concept_index(problem.instance, name) for name in result.unsplittable or ())
+    if unsplittable:
+        lower_bound = upper_bound = result.lower_bound
+    else:
+        lower_bound = _write_lower_half(file, problem, result, budget.share(budget.seconds_left * 2 / 3))
+        upper_bound = _write_upper_half(file, problem, result, budget)
+    conclusion = {"lower_bound": lower_bound, "upper_bound": upper_bound}
+    write_line(file, {"conclusion": conclusion | ({"unsplittable": f"{unsplittable:x}"} if unsplittable else {})})
+    return lower_bound, upper_bound
+
+
+def warn_if_weaker(result: Result, lower_bound: Exact, upper_bound: Exact) -> None:
     if lower_bound < result.lower_bound or upper_bound > result.upper_bound:
         shown = f"between {show_exact(lower_bound)} and {show_exact(upper_bound)}"
         message = f"the proof was cut short, and is weaker than the result: it shows only that the value is {shown}"
-        warnings.warn(message, RuntimeWarning, stacklevel=3)
-    return result
+        warnings.warn(message, RuntimeWarning, stacklevel=4)
 
 
 def _with_grace(budget: Budget) -> Budget:

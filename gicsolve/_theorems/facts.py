@@ -18,12 +18,13 @@ from .._learners.contest import LEARNERS, Contest
 from .._learners.geometry import measured
 from .._learners.policy import Policy
 from .._learners.worlds import World
-from .._measures.pools import growth, on_pool
+from .._measures.pools import growth
 from .._model.errors import InputError, UnsupportedError, unknown_name
 from .._model.exact import INFINITY, Exact, Number
 from .._model.goal import Goal
 from .._model.instance import Instance, concept_index, subclass
 from .._model.limits import Budget, Stopped
+from .._model.pools import on_pool
 from .._model.problem import Problem
 from .._model.queries import Equivalence, Explicit
 from .._model.result import Result
