@@ -22,14 +22,11 @@ START_UP_SECONDS = 3
 IDENTIFICATION = [
     "intervals:n=17",
     "intervals:n=18",
-    "singletons:n=19",
-    "singletons:n=20",
+    "singletons:n=21",
     tables.random_family(40, 24, 0.15),
-    tables.random_family(50, 30, 0.15),
-    tables.random_family(60, 30, 0.2),
-    tables.random_family(100, 30, 0.3),
-    tables.random_family(128, 40, 0.5),
-    tables.random_family(256, 30, 0.5),
+    tables.random_family(45, 22, 0.2),
+    tables.random_family(80, 22, 0.3),
+    tables.random_family(128, 18, 0.5),
     tables.random_family(500, 30, 0.5),
 ]
 TWO_CLASSES = {
