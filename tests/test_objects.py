@@ -90,3 +90,28 @@ def test_graphs():
 def test_bad_objects(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_a_header_among_python_rows_is_not_taken_for_a_candidate():
+    rows, columns = [["name", "legs"], ["hen", 2], ["cow", 4]], {"name": ["hen", "cow"], "legs": [2, 4]}
+    for table, option in ((rows, "header"), (columns, "transpose")):
+        with pytest.raises(InputError, match=f"{option}=True"):
+            from_table(table)
+        instance = from_table(table, **{option: True})
+        assert (instance.concepts, instance.points) == (("hen", "cow"), ("legs",))
+
+
+def test_truth_values_are_never_names():
+    assert from_table(np.array([[True, False], [False, False]])).points == ("x1", "x2")
+
+
+def test_a_number_means_the_column_with_that_label():
+    frame = pytest.importorskip("pandas").DataFrame([[1, 0, 1], [0, 1, 0]])
+    assert from_table(frame, class_column=2, ignore=0, name_column=False).points == ("1",)
+
+
+def test_measurements_in_lists_are_not_taken_for_states():
+    table = {"a": {"size": [1.5, 2.5]}, "b": {"size": (3, 4)}}
+    with pytest.raises(InputError, match="range"):
+        from_table(table)
+    assert cells(from_table(table, thresholds="size"), "size <= 2.5") == ["yes", "no"]

@@ -192,3 +192,13 @@ def test_damaged_files_are_read_or_refused(tmp_path, sample, rounds=250):
             (tmp_path / "again.json").write_text(export(instance), encoding="utf-8")
             assert load(tmp_path / "again.json").merged_names == instance.merged_names
     assert 0 < refused < rounds or sample == "workbook"
+
+
+def test_hidden_rows_are_read_and_pointed_out():
+    workbook, file = pytest.importorskip("openpyxl").Workbook(), io.BytesIO()
+    for line in CLEAN.splitlines():
+        workbook.active.append(line.split(","))
+    workbook.active.row_dimensions[3].hidden = True
+    workbook.save(file)
+    instance = read(file.getvalue())
+    assert instance == read(CLEAN) and "hidden rows" in instance.notes[1]

@@ -72,6 +72,8 @@ def test_other_forms_give_the_clean_result(form):
         (CLEAN.replace("Robin", ",,pairs,\nRobin"), "line 2.*units", {"skip_lines": [2]}),
         (",Looks,,Habits\n" + CLEAN, "line 2.*second header", {"skip_lines": 1}),
         (CLEAN.replace("Dog", "Name,Colour,Legs,Flies\nDog"), "line 4.*the header again", {"skip_lines": "4-4"}),
+        (CLEAN + "\nPlant,Size,Petals,Scent\nRose,red,4,no\n", "line 8.*another table", {"skip_lines": "8-9"}),
+        (CLEAN + "Cost (min),1,2,1\n", "line 7.*the costs.*--costs", {"skip_lines": 7}),
     ],
 )
 def test_a_row_that_is_no_candidate_is_pointed_out(text, message, options):
@@ -102,6 +104,18 @@ def test_a_row_that_is_no_candidate_is_pointed_out(text, message, options):
         (CLEAN, {"transpose": "yes"}, "expected bool"),
         (CLEAN.replace("Dog,brown", "Dog,?"), {"class_column": "colour"}, "line 4: its class"),
         ("legs,name\n2,hen\n4,cow\n4,pig\n0,eel\n", {}, "--name name"),
+        ("name,a\ncat,x\ncat,y\ndog,y\n", {}, "--name name"),
+        ("name  a  b\nfox   x\nhen      x\n", {"blank": "no"}, "line 2.*a blank cell cannot be seen"),
+        ("name  a  b\nred fox  1  0\nbig hen  0  1\n", {}, "quotes round each cell that holds a space"),
+        ("{1,2}\n{2,3}\n{1,3}\n", {}, "a list of sets"),
+        ('[\n{"name": "a", "x": 1}\n]', {}, "a JSON list"),
+        ("<table><tr><td>a, b</td></tr>\n<tr><td>c, d</td></tr></table>", {}, "HTML"),
+        (CLEAN, {"skip_lines": "9-3"}, "line numbers"),
+        ("ID,a\n1,x\n2,y\n3,y\n", {}, "--name ID"),
+        ("name,code\na,0110\nb,0011\n", {}, "strings of bits.*--states code"),
+        ("test,f1,f2,cost\nt1,0,1,1\nt2,1,1,2\n", {"transpose": True}, "column 4.*the costs"),
+        (CLEAN.replace("Dog,brown", "Dog,red|black"), {"class_column": 2}, "line 4: its class.*--literal Colour"),
+        (CLEAN.replace("Dog,brown", "Dog,NA"), {"class_column": 2}, "line 4, class column 'Colour'.*--na"),
         (",a,b\n0,1,0\n1,0,1\n2,1,1\n3,0,0\n", {}, "--name x1"),
         ("Birds, spring, 2024\nbird,a,b\nx,y,n\ny,n,y\nz,y,y\n", {}, "second header.*--skip-lines 1"),
         ("A long title here\nname a b\nx 1 0\ny 0 1\n", {}, "if it is a title, leave it out with --skip-lines 1"),
@@ -131,6 +145,10 @@ def test_refusals_name_the_cause(text, options, message):
         (["1.0", "1", "01", "2"], {}, ["1", "1", "01", "2"]),
         (["Aa", "AA", "a|b", "?"], {"literal": "t"}, ["Aa", "AA", "a|b", "?"]),
         (["+", "-", "?"], {}, ["+", "-", "+|-"]),
+        (["+", "-", "+/-"], {}, ["+", "-", "+|-"]),
+        (["5 cm", "5cm", "6 cm"], {}, ["5 cm", "5 cm", "6 cm"]),
+        (["red", "\u200ered", "r\xaded"], {}, ["red", "red", "red"]),
+        (["1", "2", "3+", "1a"], {}, ["1", "2", "3+", "1a"]),
         (["Y", "", "Y"], {}, ["Y", "N", "Y"]),
         (["1", "", "?"], {}, ["1", "0", "0|1"]),
         (["a", "", "b"], {}, ["a", "a|b", "b"]),
@@ -161,12 +179,43 @@ def test_cells(values, options, expected):
         (range(11), "more than 10"),
         (["[10, 20]", "x"], "range"),
         (["10-20", "x"], "range"),
+        *(([cell, "7"], "a date among numbers.*--states t") for cell in ("2024-03-05", "05-Mar")),
         (["10 to 20", "x"], "range"),
+        *(([cell, "7"], "range") for cell in ("3cm-5cm", "3 % to 5 %", "3~8", "5+")),
+        *(
+            ([cell, "7"], "measurement")
+            for cell in ("<5", "up to 8", "ca. 6", "5±2", "(10, 20]", "(2)3-5(7)", "3-5(7)")
+        ),
+        *(([cell, "7"], "measurement") for cell in ("2.5 x 3", "01.5")),
     ],
 )
 def test_ambiguous_cells_name_the_option(values, message):
     with pytest.raises(InputError, match=message):
         states(*values)
+
+
+@pytest.mark.parametrize(
+    ("text", "remark"),
+    [
+        (column("red", "brown", "red to brown"), "'red to brown' taken as one state"),
+        (column("red", "brown", "red\nbrown"), "'red brown' taken as one state"),
+        (column("1", "2", "-", "*"), "'-', '*' each taken as a state"),
+        ("species,a\ncat,x\ncat,y\ndog,y\n", "'species' taken as a test (see --name"),
+        ("name,a,Notes\ncat,x,rare\ndog,y,shy\n", "'Notes' taken as a test (see --ignore)"),
+    ],
+)
+def test_an_unlikely_reading_is_pointed_out(text, remark):
+    assert remark in read(text).notes[1]
+
+
+@pytest.mark.parametrize("text", ["name,cost\nLegs,2\nFlies,3\n", "Name,Legs,Flies\nprice,2,3\n"])
+def test_the_header_of_costs_may_share_a_word_with_the_table(tmp_path, text):
+    (tmp_path / "costs.csv").write_text(text)
+    assert [query.cost for query in read(CLEAN, costs=tmp_path / "costs.csv").queries] == [1, 2, 3]
+
+
+def test_classes_are_spelled_as_states_are():
+    assert read("name,a,k\np,1,Y\nq,2,yes\nr,3,no\n", class_column="k").classes == ("Y", "Y", "no")
 
 
 def test_blanks_are_decided_once_after_dropping_columns():

@@ -17,6 +17,8 @@ from .numerals import decimal_style, read_fraction, read_quantity, read_span
 from .reading import Reading, tidy
 from .wording import quoted
 
+_HEADING = re.compile("cost|price", re.IGNORECASE)
+
 
 class Price(NamedTuple):
     test: str
@@ -63,13 +65,14 @@ def _entries(grid: Grid, is_test: Callable[[str], bool]) -> list[tuple[str, str,
     tests = Counter(position for row in rows for position, text in enumerate(row) if is_test(text))
     left = min(tests, key=lambda position: (-tests[position], position), default=0)
     start = next((i for i, row in enumerate(rows) if any(map(_is_cost, row[:left] + row[left + 1 :]))), len(rows))
-    start = next((i for i, row in enumerate(rows[:start]) if row[left + 1 :] and is_test(row[left])), start)
+    unpriced = (i for i, row in enumerate(rows[:start]) if row[left + 1 :] and is_test(row[left]))
+    start = next((i for i in unpriced if not any(map(_HEADING.search, rows[i][left + 1 :]))), start)
     body = [(at, row) for at, row in zip(places[start:], rows[start:], strict=True) if any(row)]
     body = [(at, row) for at, row in body if is_test(row[0]) or not row[0].startswith("#")]
     if not body:
         raise InputError(f"{grid.place}: expected the name of a test and its cost on each line, such as colour,2.5")
     header = rows[start - 1] if start else []
-    named = [position for position, text in enumerate(header) if re.search("(?i)cost|price", text) and position != left]
+    named = [position for position, text in enumerate(header) if _HEADING.search(text) and position != left]
     numeric = {position for _, row in body for position, text in enumerate(row) if position != left and _is_cost(text)}
     right = named[0] if len(named) == 1 else min(numeric, default=left + 1)
     for at, row in body:

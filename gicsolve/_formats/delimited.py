@@ -33,7 +33,7 @@ def read_delimited(text: str, place: str, separator: str | None) -> Grid:
     if len(separator) != 1 or separator in '"\n\r':
         raise InputError(f"--separator: expected one character or one of {', '.join(SEPARATORS)}, found {separator!r}")
     word = next((name for name, mark in SEPARATORS.items() if mark == separator), repr(separator))
-    grid = Grid(place, [], [], [f"{word}-separated"], semicolons=separator == ";")
+    grid = Grid(place, [], [], [f"{word}-separated"], semicolons=separator == ";", spaced=separator == " ")
     for line, row in _rows(text, separator, place):
         grid.rows.append(row)
         grid.lines.append(line)

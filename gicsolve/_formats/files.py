@@ -18,6 +18,11 @@ _OTHER_FILES = {
     b"\x1f\x8b": "compressed; unpack it first",
     b"%PDF-": "a PDF document; save the table as .xlsx or CSV",
 }
+_OTHER_TEXTS = {
+    r"\[\s*[\[{]": "a JSON list; save it as CSV, or read it in Python and use from_table",
+    r"(?i:<(!doctype|\?xml|html|table)\b)": "HTML or XML; save the table as .xlsx or CSV",
+    r"(\{[^{}\n]*\},? *(\n\s*|\Z))++\Z": "a list of sets; write each as a string of bits, or use from_sets in Python",
+}
 _APPLY_TO = {
     "separator": ("delimited",),
     "header": ("delimited", "xlsx", "bits"),
@@ -51,6 +56,8 @@ def read_grid(data: bytes, place: str, options: Reading) -> Grid:
             kind = "nexus"
         elif looks_like_arff(text) or name.endswith(".arff"):
             kind = "arff"
+        elif what := next((what for form, what in _OTHER_TEXTS.items() if re.match(rf"\s*{form}", text)), ""):
+            raise InputError(f"{place}: it looks like {what}; if it is a table, add --input-format delimited")
         else:
             kind = "bits" if looks_like_bits(text) and not options.get("header") else "delimited"
     _refuse_unused(options, kind, place)

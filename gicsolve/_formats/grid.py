@@ -22,6 +22,7 @@ class Grid:
     header: bool | None = None  # whether the first row is a header, if the format settles that
     names: list[str] | None = None  # one per row below the header, if the format keeps names apart
     semicolons: bool = False  # as spreadsheets write where the comma is the decimal mark
+    spaced: bool = False  # cells lie between runs of spaces, so a blank one leaves no trace
 
     def at(self, row: int) -> str:
         return f"{self.place}: {self.unit} {self.lines[row]}"

@@ -17,6 +17,7 @@ from .._model.sizes import check_size
 from .json_fields import by_name, distinct, expect, expect_keys, look_up, parse_json, read_names
 from .json_labels import label_name, read_column, write_column
 from .json_queries import read_rule, write_rule
+from .wording import counted
 
 if TYPE_CHECKING:
     from .load import Source
@@ -78,7 +79,8 @@ def _read_labels(top: dict[str, Any]) -> tuple[list[str], list[Answers]]:
     check_size(len(rows), len(points), '"concepts"')
     for name, row in rows.items():
         if len(row) != len(points):
-            raise InputError(f"concept {name!r}: it has {len(row)} labels, for {len(points)} points")
+            sizes = f"{counted(len(row), 'label')}, for {counted(len(points), 'point')}"
+            raise InputError(f"concept {name!r}: it has {sizes}")
     states: dict[str, list[str]] = {}
     given = expect(top.get("states", {}), dict, '"states"')
     look_up(list(given), dict.fromkeys(points, 0), "point", '"states"')

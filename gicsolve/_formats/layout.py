@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ from .wording import NO_WORDS, YES_WORDS, counted, quoted
 
 MOST_TITLES = 50
 _TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|totale|totaal|average|mean|count):?")
+_COSTS = re.compile(r"(test )?(costs?|prices?)( ?\(.*\))?:?")
 
 
 @dataclass
@@ -84,8 +86,12 @@ def find_table(grid: Grid, options: Reading) -> tuple[Grid, list[Column]]:
     columns = [Column.of(name, cells) for name, cells in zip(names, zip(*body.rows, strict=True), strict=True)]
     if guessing and "header" not in options:
         _check_header(grid, top, columns)
+    if doubting:
+        _check_costs(body, columns[0])
     if doubting and not options.get("transpose"):
         _check_rows(grid, body, columns, blanks_settled="blank" in options)
+    if grid.header is False and not options.keys() & {"header", "transpose"}:
+        _check_first_row(body, columns)
     return body, columns
 
 
@@ -130,7 +136,8 @@ def _square(grid: Grid, header: bool, *, pad: bool) -> Grid:
         return grid
     if header and widths == {len(rows[0]) + 1} and any(text_of(row[-1]).strip() for row in rows[1:]):
         numbers = any(is_number(text_of(row[0])) for row in rows[1:]) and len({row[0] for row in rows}) < len(rows)
-        if not numbers and len({row[0] for row in rows[1:]}) == len(rows) - 1:  # R writes no header over row names
+        distinct = len({row[0] for row in rows[1:]}) == len(rows) - 1
+        if distinct and not numbers and fold(text_of(rows[0][0])) != "name":  # R writes no header over row names
             remarks = [*grid.remarks, "the header starts at the second column"]
             return replace(grid, rows=[["", *rows[0]], *rows[1:]], remarks=remarks)
     width = len(rows[0])
@@ -142,10 +149,16 @@ def _square(grid: Grid, header: bool, *, pad: bool) -> Grid:
         problem = f"{grid.at(index)} has {counted(len(row), 'cell')}, and {grid.unit} {grid.lines[0]} has {width}"
         if grid.header is not None and (len(row) > width or not pad):
             raise InputError(problem)
+        if grid.spaced and len(row) < needed and (pad or len(widths) > 1):
+            raise InputError(
+                f"{problem}; between spaces a blank cell cannot be seen, so write ? or a state in it, "
+                f"or leave the line out with --skip-lines {line}"
+            )
         if len(rows) > 2 and len(widths) == 1 and (_filled(row[width:]) or (len(row) < needed and not pad)):
             raise InputError(
                 f"{grid.at(0)} has {counted(width, 'cell')}, and those below it have {len(row)}; "
                 f"if it is a title, leave it out with --skip-lines {grid.lines[0]}"
+                + ("; or put quotes round each cell that holds a space" if grid.spaced else "")
             )
         if _filled(row[width:]):
             raise InputError(f"{problem}; put quotes round a cell that holds the separator, or use --skip-lines")
@@ -191,6 +204,29 @@ def _check_header(grid: Grid, top: Sequence[str], columns: Sequence[Column]) -> 
         )
 
 
+def _check_costs(body: Grid, first: Column) -> None:
+    for value, cell in enumerate(first.values):
+        if first.counts[value] == 1 and _COSTS.fullmatch(fold(text_of(cell))):
+            row = first.first_row(value)
+            if any(is_number(tidy(text_of(other))) for other in body.rows[row]):
+                raise InputError(
+                    f"{body.at(row)}, which starts with {quoted(cell)}, looks like the costs of the tests; "
+                    "move it to a file for --costs, or keep it as a candidate with --skip-lines 0"
+                )
+
+
+def _check_first_row(body: Grid, columns: Sequence[Column]) -> None:
+    """Refuses to take a header for a candidate in rows from Python, which have none unless the caller says so."""
+    if body.names is not None:
+        if fold(body.names[0]) in ("name", "names"):
+            raise InputError(
+                f"{body.place}: its keys name rows, but {quoted(body.names[0])} looks like a column; "
+                "say which with transpose=True for a mapping of columns, or header=False"
+            )
+    elif fold(text_of(columns[0].cell(0))) == "name" or (len(body.rows) > 2 and _stands_out(columns, 0)):
+        raise InputError(f"{body.at(0)} looks like the names of tests; say which with header=True or header=False")
+
+
 def _check_rows(grid: Grid, body: Grid, columns: Sequence[Column], *, blanks_settled: bool) -> None:
     """Refuses to take a second header, a row of units, a heading or a total for a candidate."""
     top = grid.rows[0] if len(grid.rows) > len(body.rows) else None
@@ -214,7 +250,9 @@ def _check_rows(grid: Grid, body: Grid, columns: Sequence[Column], *, blanks_set
     second = "units or a second header" if top else "a header"
     if top and fold(text_of(used[0].cell(0))) == "name":
         raise refuse(0, second)
-    for row, what in ((0, second), (last, "a total or a footnote")):
+    after_gaps = (row for row in range(1, last) if body.lines[row] > body.lines[row - 1] + 1)
+    headers = ((row, "the header of another table") for row in islice(after_gaps, MOST_TITLES))
+    for row, what in ((0, second), (last, "a total or a footnote"), *headers):
         if _stands_out(used, row):
             raise refuse(row, what)
     gapped = top and any(

@@ -45,7 +45,8 @@ def load(source: Source, **options: Unpack[Reading]) -> Instance:
     options = checked(options)
     if not isinstance(source, Instance):
         if not isinstance(source, str | os.PathLike):
-            raise InputError(f"expected an instance, a file name or a family, found {type(source).__name__}")
+            kind = type(source).__name__
+            raise InputError(f"expected an instance, a file name or a family, found {kind}; for data, see from_table")
         name = os.fspath(source)
         if not os.path.exists(name) and is_family(name):
             source = build_family(name)

@@ -13,13 +13,23 @@ from .._model.errors import InputError
 from .._model.sizes import check_size
 from .grid import Grid, text_of
 from .layout import Column
-from .numerals import Span, decimal_style, read_fraction, read_number, read_quantity, read_span, with_point
+from .numerals import LONGEST, Span, decimal_style, read_fraction, read_number, read_quantity, read_span, with_point
 from .reading import Reading, fold
 from .states import is_not_available, unknown_words
 from .wording import quoted
 
 MOST_NUMERIC_STATES = 10
 AT_MOST = " <= "  # between the column's name and the threshold, in a question's name
+# Measurements that give no threshold as they stand: they lack an end, or have several, or their ends are unclear.
+_LOOSE = re.compile(
+    r"""(?ix)
+      (?:[<>≤≥~≈]=?|up\ to|under|over|below|above|about|at\ least|at\ most|(?:more|less)\ than|ca?\.)\ ?-?\d.*
+    | [\d.,]+\ ?(?:±|\+/-)\ ?\d.*                                 # 5 ± 2
+    | [(\[]\ ?-?[\d.]+\ ?[,;]\ ?-?[\d.]+\ ?[)\]]                  # (10, 20]
+    | \([\d.]+[-–]?\)\ ?\d.* | [\d.]+(?:[-–][\d.]+)?\ ?\([-–]?[\d.]+\).*  # (2)3-5(7), as floras write
+    | \d+\.\d+\ .* | 0\d+\.\d+                                    # 2.5 x 3, and 01.5
+    """
+)
 
 
 def measurement_sign(column: Column) -> tuple[int, str] | None:
@@ -28,6 +38,8 @@ def measurement_sign(column: Column) -> tuple[int, str] | None:
     for value, cell in enumerate(column.values):
         if not isinstance(cell, str) or not re.search(r"\d", cell):
             continue
+        if len(cell) <= LONGEST and _LOOSE.fullmatch(cell) and not read_span(cell):
+            return value, f"the measurement {quoted(cell)}"
         listed = cell.startswith(("[", "{")) or "|" in cell
         parts = re.split(r"[|\[\]{};]|, ", cell) if listed and not read_span(cell) else [cell]
         for part in (part.lstrip("<>=≤≥~ ").rstrip() for part in parts):
@@ -42,6 +54,10 @@ def measurement_sign(column: Column) -> tuple[int, str] | None:
                 numbers.add((fraction, ""))
         if len(numbers) > MOST_NUMERIC_STATES:
             return value, f"more than {MOST_NUMERIC_STATES} different numbers"
+    exact = [int(cell) for cell in column.values if isinstance(cell, str) and re.fullmatch("[0-9]{1,9}", cell)]
+    for value, text in enumerate(map(text_of, column.values)):
+        if exact and re.fullmatch(r"[0-9]{1,9}\+", text) and int(text[:-1]) <= max(exact):
+            return value, f"the range {quoted(text)}"  # where it lies above all the others, it is a state like them
     return None
 
 
@@ -63,12 +79,15 @@ def threshold_questions(column: Column, body: Grid, options: Reading) -> list[tu
         cell = quoted(text_of(column.values[value]))
         return InputError(f"{body.at(column.first_row(value))}, test {quoted(column.name)}: {cell} {cause}")
 
-    for value, text in enumerate(map(text_of, column.values)):
+    for value, cell in enumerate(column.values):
+        text = f"[{', '.join(cell)}]" if isinstance(cell, tuple) and len(cell) == 2 else text_of(cell)
         if fold(text) in unknown or (is_not_available(text) and options.get("na") == "unknown"):
             continue
         span = Span((text,), "") if read_fraction(text) is not None else read_span(text)
         if span is None:
-            raise refuse(value, "is not a number or a range; correct it, or name it as unknown with --unknown")
+            raise refuse(
+                value, "is not a number or a range such as 3-5; correct it, or name it as unknown with --unknown"
+            )
         spans[value] = span
     units = list(dict.fromkeys(span.unit for span in spans.values() if span.unit))
     if len(units) > 1:

@@ -20,6 +20,7 @@ _STYLES = {
 }
 _NUMBER = rf"[+-]?(?:\d+(?:(?:[.,]|{_GROUP}(?=\d{{3}}))\d+)*|\.\d+)(?:[eE][+-]?\d{{1,3}})?"
 _UNIT = r"(?: ?(?P<unit>(?:[^\W\d_]|[%°$€£¥]){1,12}(?:/[^\W\d_]{1,4})?))?"
+_THROUGH = r"(?:-|–|—|~|\.\.|to)"
 _FORMS = [
     re.compile(rf"(?P<sign>[$€£¥] ?)?{form}{_UNIT}")
     for form in (
@@ -27,7 +28,8 @@ _FORMS = [
         rf"\[ ?(?P<low>{_NUMBER}) ?(?:, |;) ?(?P<high>{_NUMBER}) ?\]",
         r"\[ ?(?P<low>[+-]?[\d.]+) ?, ?(?P<high>[+-]?[\d.]+) ?\]",
         rf"\[ ?(?P<low>{_NUMBER}) ?\]",
-        rf"(?P<low>{_NUMBER}) ?(?:-|–|—|\.\.|to) ?(?P<high>{_NUMBER})",
+        rf"(?P<low>{_NUMBER}) ?{_THROUGH} ?(?P<high>{_NUMBER})",
+        rf"(?P<low>{_NUMBER}) ?(?P<again>[^\W\d_]{{1,12}}|%) ?{_THROUGH} ?(?P<high>{_NUMBER})(?= ?(?P=again)$)",
     )
 ]
 _FRACTION = re.compile(r"(?:([1-9]\d{0,8}) )?(0|[1-9]\d{0,8})/([1-9]\d{0,8})")

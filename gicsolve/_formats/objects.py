@@ -19,7 +19,7 @@ from .._model.sizes import MAX_CONCEPTS, check_size
 from .grid import Cell, Grid
 from .narrow import narrow
 from .reading import Reading, checked, flag
-from .table import read_table
+from .table import COLUMN_LISTS, read_table
 from .wording import counted
 
 _T = TypeVar("_T")
@@ -50,6 +50,8 @@ def from_table(table: Any, **options: Unpack[Reading]) -> Instance:
         index = getattr(table, "index", None)
         if index is not None and (index.name is not None or index.dtype.kind not in "iu"):
             names = [str(label) for label in index]
+        if any(isinstance(label, int) for label in table.columns):
+            options = _labels_first(options)
         top, table = list(table.columns), (table.to_numpy() if index is None else table.to_numpy(dtype=object))
     elif isinstance(table, Mapping):
         names, table = [str(key) for key in table], table.values()
@@ -73,6 +75,16 @@ def from_table(table: Any, **options: Unpack[Reading]) -> Instance:
     lines = list(range(1 - header, 1 - header + len(rows)))
     instance, spare = read_table(Grid(name, rows, lines, ["Python data"], "row", header, names), options)
     return narrow(instance, options, spare)
+
+
+def _labels_first(options: Reading) -> Reading:
+    """Where columns are labelled by numbers, a number in an option means that label, and not a position."""
+    given: dict[str, Any] = dict(options)
+    for key in given.keys() & {"name_column", "class_column"}:
+        given[key] = given[key] is not False and str(given[key])
+    for key in given.keys() & set(COLUMN_LISTS):
+        given[key] = [str(column) for column in given[key]]
+    return checked(given)
 
 
 def from_sets(
@@ -219,7 +231,10 @@ def _cell(value: object) -> Cell:
     if isinstance(value, int):
         return str(value)
     if isinstance(value, list | tuple | set | frozenset | np.ndarray):
-        return tuple(str(_whole(state)) for state in _listed(value, "a cell")) or ""
+        states = [_whole(state) for state in _listed(value, "a cell")]
+        if any(isinstance(state, float) for state in states):  # a measurement, to be questioned as in a file
+            return f"[{', '.join(map(str, states))}]"
+        return None if any(state is None for state in states) else tuple(map(str, states)) or ""
     text = str(value)
     return "" if text in ("nan", "<NA>", "NaT") else text
 

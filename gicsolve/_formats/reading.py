@@ -58,7 +58,7 @@ _KINDS: dict[str, tuple[type, ...]] = {
     "costs": (str, os.PathLike, Mapping),
     "known": (Mapping,),
 }
-_INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\u2060\ufeff"))
+_INVISIBLE = dict.fromkeys(map(ord, "\0\xad\u200b\u200e\u200f\u2060\ufeff"))
 
 
 def checked(options: Mapping[str, Any]) -> Reading:

@@ -22,7 +22,8 @@ MOST_LINKS = 20  # how far a chain such as a/b, b/c, c/d is followed
 SYNONYMS = {"yes": "yes", "y": "yes", "true": "yes", "1": "yes", "no": "no", "n": "no", "false": "no", "0": "no"}
 _OPPOSITES = {"1": "0", "Y": "N", "y": "n", "Yes": "No", "YES": "NO", "TRUE": "FALSE", "True": "False", "true": "false"}
 _NOT_AVAILABLE = re.compile(r"#?n/a|na|n\.a\.?|<na>|nan|null|#(div/0!|value!|ref!|name\?|num!|null!)")
-_SLASHED_NUMBERS = re.compile(r"[\d .,:+-]+(/[\d .,:+-]+)+\w{0,4}|\d+/[^\W\d]{3,9}/\d+")  # dates and fractions
+_DATE_OR_FRACTION = re.compile(r"(?=[^/]*\d)[\d .,:+-]+(/[\d .,:+-]+)+\w{0,4}|\d+/[^\W\d]{3,9}/\d+")
+_BEFORE_UNIT = re.compile(r"(?<=\d) (?=[^\d ]+$)")
 _LOOSE_LIST = re.compile(r" ?[,;] ?| or ", re.IGNORECASE)
 
 
@@ -86,10 +87,12 @@ def is_not_available(text: str) -> bool:
 def state_key(text: str, style: str = "point") -> str | Fraction:
     """What two spellings of one state have in common."""
     number = read_number(text, style)
-    return fold(text) if number is None else number
+    return _BEFORE_UNIT.sub("", fold(text)) if number is None else number
 
 
-def read_states(column: Column, body: Grid, options: Reading, *, literal: bool = False, lists: bool = False) -> States:
+def read_states(
+    column: Column, body: Grid, options: Reading, *, literal: bool = False, lists: bool = False, noun: str = "test"
+) -> States:
     """`literal` takes each cell as it is written. `lists` splits a cell at every slash, comma, semicolon and "or"."""
     unknown = unknown_words(options)
     style = options.get("decimal") or "point"
@@ -101,7 +104,7 @@ def read_states(column: Column, body: Grid, options: Reading, *, literal: bool =
     numbers: dict[object, int] = {}
 
     def place(value: int) -> str:
-        return f"{body.at(column.first_row(value))}, test {quoted(column.name)}"
+        return f"{body.at(column.first_row(value))}, {noun} {quoted(column.name)}"
 
     def parts_of(value: int, cell: Cell) -> Sequence[str]:
         if not isinstance(cell, str):
@@ -166,7 +169,7 @@ class _Splitter:
         marks = "(?i)[/|,;]| or " if self.lists else r"\|" if "|" in text else "/"
         parts = [tidy(part) for part in re.split(marks, text)]
         if marks == "/" and (
-            (self.fractions and _SLASHED_NUMBERS.fullmatch(text))
+            (self.fractions and _DATE_OR_FRACTION.fullmatch(text))
             or not any(state_key(part, self.style) in self.alone for part in parts)
         ):
             return [text]

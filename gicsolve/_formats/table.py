@@ -12,24 +12,23 @@ from .._model.answers import Answers
 from .._model.errors import InputError
 from .._model.instance import Instance, build_instance
 from .._model.sizes import check_size
+from .doubts import doubt_dates, doubt_tests, is_numeric, mostly_distinct, remarks_on_cells
 from .grid import Grid, text_of
 from .layout import Column, find_table
 from .measurements import measurement_sign, threshold_questions
-from .numerals import is_number, read_fraction
 from .reading import Finder, Reading, flag, fold
-from .states import States, read_states, state_key, unknown_words
+from .states import States, read_states
 from .wording import NO_WORDS, argument, counted, quoted, some
 
-ROWS_TO_DOUBT = 8  # with fewer rows, a test that gives each its own state is no surprise
 _LISTS = re.compile(r"\?|\[.*,.*\]")
-_ROLES = ("ignore", "thresholds", "states", "lists", "literal")
+COLUMN_LISTS = ("ignore", "thresholds", "states", "lists", "literal")
 
 
 def read_table(grid: Grid, options: Reading) -> tuple[Instance, list[str]]:
     """The instance, whose notes say how it was read, and the names of the columns that did not become tests."""
     body, columns = find_table(grid, options)
     finder = Finder([column.name for column in columns], "column", body.place, positions=True)
-    roles = {role: set(finder.many(options.get(role), flag(role))) for role in _ROLES}  # type: ignore[arg-type]
+    roles = {role: set(finder.many(options.get(role), flag(role))) for role in COLUMN_LISTS}  # type: ignore[arg-type]
     for first, second in (("thresholds", "states"), ("thresholds", "literal"), ("lists", "literal")):
         if both := roles[first] & roles[second]:
             raise InputError(f"{body.place}: {quoted(columns[min(both)].name)} is under both --{first} and --{second}")
@@ -49,9 +48,10 @@ def read_table(grid: Grid, options: Reading) -> tuple[Instance, list[str]]:
         if index not in measured
     }
     _decide_blanks(body, list(states.values()), [columns[index] for index in measured], options)
-    remarks += _remarks_on_cells(list(states.values()))
+    remarks += remarks_on_cells(list(states.values()))
     unclaimed = [states[index] for index in states if not any(index in role for role in roles.values())]
-    _doubt_tests(body, unclaimed, options, named=name_index is not None or body.names is not None)
+    doubt_dates(body, unclaimed)
+    doubt_tests(body, unclaimed, options, named=name_index is not None or body.names is not None)
 
     questions: list[tuple[str, Answers]] = []
     for index in tests:
@@ -82,7 +82,8 @@ def read_table(grid: Grid, options: Reading) -> tuple[Instance, list[str]]:
     elif body.names is None:
         facts.append("no name column")
     if instance.classes and class_index is not None:
-        facts.append(f"{len(set(instance.classes)):,} classes from {quoted(columns[class_index].name)}")
+        count = len(set(instance.classes))
+        facts.append(f"{count:,} {'class' if count == 1 else 'classes'} from {quoted(columns[class_index].name)}")
     if merged := len(names) - len(instance.concepts):
         facts.append(f"{counted(merged, 'row')} merged with identical ones, leaving {len(instance.concepts):,}")
     if repeats := len(names) - len(set(names)):
@@ -105,14 +106,6 @@ def _bare_rows(tests: Sequence[Column]) -> list[int]:
     return [int(row) for row in np.flatnonzero(blank)]
 
 
-def _mostly_distinct(column: Column) -> bool:
-    return 10 * sum(value != "" for value in column.values) >= 9 * len(column.codes)
-
-
-def _numeric(column: Column) -> bool:
-    return all(is_number(text) for text in map(text_of, column.values) if text not in ("", "?"))
-
-
 def _name_column(
     body: Grid, columns: Sequence[Column], finder: Finder, options: Reading, claimed: set[int | None]
 ) -> int | None:
@@ -124,9 +117,11 @@ def _name_column(
     if (
         body.names is None
         and first not in claimed
-        and _mostly_distinct(columns[first])
-        and not _numeric(columns[first])
+        and mostly_distinct(columns[first])
+        and not is_numeric(columns[first])
     ):
+        if {fold(text_of(cell)) for cell in columns[first].values} in ({"yes", "no"}, {"true", "false"}):
+            return None
         if any(
             isinstance(cell, tuple) or _LISTS.fullmatch(cell or "?") for cell in columns[first].values if cell != ""
         ):
@@ -159,7 +154,7 @@ def _sort_out_measurements(
     choices = [f"--{way} {argument(names)}" for way in ("thresholds", "ignore", "states")]
     if len(choices[0]) > 70:
         choices = [f"--measurements {way}" for way in ("thresholds", "ignore", "states")]
-    naming = "; if it holds names, use --name 1" if index == 0 and _mostly_distinct(columns[0]) else ""
+    naming = "; if it holds names, use --name 1" if index == 0 and mostly_distinct(columns[0]) else ""
     raise InputError(
         f"{body.at(columns[index].first_row(value))}, test {quoted(names[0])}: it holds {evidence}{others}; "
         f"ask threshold questions with {choices[0]}, leave it out with {choices[1]}, "
@@ -191,53 +186,15 @@ def _decide_blanks(body: Grid, columns: Sequence[States], measured: Sequence[Col
         states.fill_blanks(meaning)
 
 
-def _remarks_on_cells(columns: Sequence[States]) -> list[str]:
-    remarks = []
-    if sets := sum(states.count(range(2, len(states.names) + 1)) for states in columns):
-        remarks.append(f"{counted(sets, 'cell')} with several states")
-    if respelled := [pair for states in columns for pair in states.respelled]:
-        more = f" and {counted(len(respelled) - 1, 'more spelling')} alike" if respelled[1:] else ""
-        remarks.append(f"{quoted(respelled[0][0])} taken as {quoted(respelled[0][1])}{more}")
-    if fractions := [s.column.name for s in columns if any(read_fraction(name) is not None for name in s.names)]:
-        remarks.append(f"the fractions in {some(fractions)} taken as states (see --lists)")
-    vague = ("unknown", "variable", "varies", "missing", "any")
-    if word := next(
-        (name for states in columns for name in states.names if name.casefold() in vague or name.endswith("?")), None
-    ):
-        remarks.append(f"{quoted(word)} taken as a state (see --unknown)")
-    return remarks
-
-
-def _doubt_tests(body: Grid, columns: Sequence[States], options: Reading, *, named: bool) -> None:
-    """Points out tests that look like names or classes, since asking for those settles everything at once."""
-    rows = len(body.rows)
-    telling = [s.column for s in columns if 10 * len(s.names) >= 9 * rows > 27 and _mostly_distinct(s.column)]
-    wordy = [column.name for column in telling if not _numeric(column)]
-    if rows < ROWS_TO_DOUBT:
-        wordy = [name for name in wordy if "name" in re.split(r"[\W_]+", fold(name))]
-    if options.get("header", body.header) is not False and [s.column.name for s in columns[:2]] != ["x1", "x2"]:
-        wordy += [column.name for column in telling if column.name == "x1"]  # row numbers under a blank header
-    if wordy and not named and "name_column" not in options:
-        name = argument(wordy[:1])
-        raise InputError(
-            f"{body.place}: {quoted(wordy[0])} differs in nearly every row, as names do; "
-            f"say what it is with --name {name}, --ignore {name}, or --states {name} for a test"
-        )
-    if telling:
-        remarks = f"{some([column.name for column in telling])} taken as a test though it differs in nearly every row"
-        body.remarks.append(f"{remarks} (see --name and --ignore)")
-    if "class_column" not in options and (label := [s.column.name for s in columns if fold(s.column.name) == "class"]):
-        body.remarks.append(f"{quoted(label[0])} taken as a test (see --class)")
-
-
 def _classes(column: Column, body: Grid, options: Reading, literal: bool) -> list[str]:
-    spellings: dict[object, str] = {}
+    """Each row's class. Spellings are alike as they are in a test, but a row has exactly one class."""
+    states = read_states(column, body, options, literal=literal, noun="class column")
     names = []
-    unknown = unknown_words(options) | {""}
-    for value, cell in enumerate(column.values):
-        text = text_of(cell)
-        if fold(text) in unknown:
-            row = column.first_row(value)
-            raise InputError(f"{body.at(row)}: its class, in {quoted(column.name)}, is blank or unknown; fill it in")
-        names.append(spellings.setdefault(state_key(text) if isinstance(cell, str) and not literal else cell, text))
+    for value, cell in enumerate(states.cells):
+        if not cell or len(cell) > 1:
+            cause = "is blank or unknown; fill it in"
+            if cell:
+                cause = f"is a list; give one, or take it as written with --literal {argument([column.name])}"
+            raise InputError(f"{body.at(column.first_row(value))}: its class, in {quoted(column.name)}, {cause}")
+        names.append(states.names[cell[0]])
     return [names[code] for code in column.codes.tolist()]

@@ -37,7 +37,8 @@ def line_filter(skip_lines: Names | None) -> Callable[[int], bool]:
     """Whether a line is among those in a list such as "1-3,9"."""
     spans = []
     for part in (part for item in listed(skip_lines) for part in str(item).split(",")):
-        if not (span := re.fullmatch(r"\s*([0-9]{1,9})(?:-([0-9]{1,9}))?\s*", part)):
+        span = re.fullmatch(r"\s*([0-9]{1,9})(?:-([0-9]{1,9}))?\s*", part)
+        if not span or int(span[1]) > int(span[2] or span[1]):
             raise InputError(
                 f"--skip-lines: expected line numbers such as 1-3,9, or 0 to keep them all, found {part!r}"
             )

@@ -18,6 +18,7 @@ from .text import line_filter
 from .wording import counted, quoted, some
 
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell\s+ref="([A-Z]+\d+:[A-Z]+\d+)"')
+_HIDDEN = re.compile(rb'<(?:\w+:)?(?:row|col) [^>]*\bhidden="(?:1|true)"')
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
 
 
@@ -61,6 +62,8 @@ def read_xlsx(data: bytes, place: str, options: Reading) -> Grid:
     skipped = line_filter(options.get("skip_lines"))
     numbers = [number for number in rows if not skipped(number)]
     remarks = [f"sheet {quoted(sheet.title)}", *([f"{counted(filled, 'merged cell')} filled in"] if filled else [])]
+    if _HIDDEN.search(markup):
+        remarks.append("hidden rows and columns read too (see --skip-lines and --ignore)")
     return Grid(place, [rows[number] for number in numbers], numbers, remarks, "row")
 
 
