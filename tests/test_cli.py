@@ -103,3 +103,38 @@ def test_results_are_immutable():
         result.lower_bound = 0
     with pytest.raises(TypeError):
         result.strategy.nodes[0].answers["0"] = 0
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "export data/t.csv -o data/t.csv",
+        "export data/t.csv --costs c.csv -o c.csv",
+        "solve data/t.csv --costs c.csv --proof c.csv",
+        "sweep data/t.csv --costs c.csv -o c.csv",
+        "sweep data -o data/t.csv",
+        "export data/t.csv -o -",
+    ],
+)
+def test_no_output_replaces_an_input(cli, tmp_path, monkeypatch, line):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "data").mkdir()
+    files = {tmp_path / "data/t.csv": "name,legs\nhen,2\ncow,4\n", tmp_path / "c.csv": "legs,2\n"}
+    for path, text in files.items():
+        path.write_text(text)
+    assert cli(*line.split()).status == 2
+    assert {path: path.read_text() for path in tmp_path.rglob("*") if path.is_file()} == files
+
+
+def test_a_misspelling_gets_the_nearest_name(cli):
+    assert "Did you mean 'solve'" in cli("slove", "fruit").err
+    assert "--points" in cli("hunt", "-cc", "--pints", 2).err
+    assert cli("hunt", "-cc", "--points=2", "--threads", 1).status == 0
+
+
+def test_a_closed_pipe_is_not_a_failed_check():
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "wb") as pipe:
+        run = subprocess.run([sys.executable, "-m", "gicsolve", "solve", "fruit"], stdout=pipe, stderr=subprocess.PIPE)
+    assert (run.returncode, run.stderr) == (141, b"")

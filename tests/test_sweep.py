@@ -285,3 +285,10 @@ def test_bad_sweeps_are_refused(cli, tmp_path, monkeypatch, arguments, message):
 def test_an_instance_is_never_overwritten(folder):
     with pytest.raises(gicsolve.InputError, match="would be overwritten"):
         sweep(folder / "t2.csv", output=folder / "t2.csv")
+
+
+def test_a_folder_may_hold_the_tables_of_sweeps(tmp_path):
+    (tmp_path / "t.csv").write_text("name,legs\nhen,2\ncow,4\n")
+    (tmp_path / "README").write_text("Animals.\n")
+    for output in ("first.csv", "first.csv", "second.csv"):
+        assert gicsolve.sweep(tmp_path, "cc", output=tmp_path / output, limits=Limits(threads=1)).instances == 1

@@ -144,3 +144,15 @@ def test_an_absent_scheduler_is_one_message(cli, monkeypatch):
     assert run.status == 2 and "cannot reach" in run.err
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert "`cluster` extra" in cli("hunt", "cc", "--scheduler", "unused").err
+
+
+def test_the_wait_for_a_scheduler_can_be_interrupted(start):
+    pytest.importorskip("distributed")
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        silent.settimeout(60)
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        client = start("gicsolve", "sweep", "cube:n=1", "--scheduler", address, stderr=subprocess.PIPE)
+        with silent.accept()[0]:
+            client.send_signal(signal.SIGINT)
+            message = client.communicate(timeout=60)[1].decode()
+    assert client.returncode == 130 and "1 interrupted" in message and "Traceback" not in message

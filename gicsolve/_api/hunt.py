@@ -11,13 +11,12 @@ from .._learners.reals import plain_number
 from .._learners.records import Record, read_count, read_seed
 from .._model.errors import InternalError, UnsupportedError
 from .._model.exact import INFINITY, Exact
-from .._model.files import FilePath
+from .._model.files import FilePath, check_writable
 from .._model.instance import Instance
 from .._model.limits import Budget, Limits, Status
 from .._sweep.expressions import Expression, Truth
 from .._sweep.hunting import make_plan, run_hunt
 from .._sweep.judging import Find, Judge
-from .._sweep.outputs import check_writable
 from .._sweep.quantities import NoValue, Quantities
 
 MOST_POINTS = 24

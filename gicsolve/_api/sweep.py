@@ -10,7 +10,7 @@ from .._formats.load import Source
 from .._formats.reading import Reading, checked
 from .._learners.records import Record
 from .._model.errors import InputError, unknown_name
-from .._model.files import FilePath, write_text
+from .._model.files import FilePath, check_writable, write_text
 from .._model.goal import Goal
 from .._model.instance import Instance
 from .._model.limits import Budget, Limits
@@ -18,7 +18,6 @@ from .._render.plots import check_plot
 from .._render.sweep_plot import plot_sweep
 from .._render.sweep_table import sweep_table, table_format
 from .._sweep.journal import open_journal
-from .._sweep.outputs import check_writable
 from .._sweep.rows import Row, gravest, read_columns
 from .._sweep.sources import expand
 from .._sweep.sweeping import run_sweep
@@ -81,7 +80,7 @@ def sweep(
         raise InputError(f"goal: expected a Goal such as Goal('class'), found {goal!r}")
     if output is not None:
         table_format(output)
-        check_writable(output)
+        check_writable(output, keep={"the costs": reading.get("costs")})
         save = f"{os.fspath(output)}.sweep" if save is None else save
     if plot is not None:
         check_plot(plot)
@@ -90,6 +89,8 @@ def sweep(
         raise InputError("--save, --output and --plot must name different files")
     costs = reading.get("costs")
     own_files = [*written, *([Path(costs).resolve()] if isinstance(costs, str | os.PathLike) else [])]
+    if output is not None and save is not None and os.path.exists(output) and not os.path.exists(save):
+        own_files.remove(Path(output).resolve())  # no earlier run wrote it, so in a folder it is an instance
     one = isinstance(sources, str | os.PathLike | Instance) or not isinstance(sources, Iterable)
     entries = expand([sources] if one else sources, own_files)  # type: ignore[list-item, arg-type]
     for entry in entries:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from functools import wraps
 from typing import Any
 
@@ -11,6 +12,7 @@ import gicsolve
 
 from .._formats.reading import CHOICES, Finder, Reading, flag
 from .._model.errors import InputError
+from .._model.files import check_writable
 from .options import Command
 from .output import note
 
@@ -93,6 +95,17 @@ def instance_argument(command: Command) -> Command:
         return command(instance=instance, **rest)
 
     return wrapper
+
+
+def check_outputs(instance: gicsolve.Instance, **outputs: str | None) -> None:
+    """Refuses files, given by their option's name, that could not be written or would replace what the run needs."""
+    keep = {"the costs": click.get_current_context().params["costs"]}
+    if os.path.isfile(instance.name):
+        keep["the instance"] = instance.name
+    for option, path in outputs.items():
+        if path is not None:
+            check_writable(path, f"--{option}", keep)
+            keep[f"the {option}"] = path
 
 
 first_option = click.option("--first", metavar="TEST", help="Ask this test before any other.")

@@ -8,15 +8,16 @@ import pkgutil
 import sys
 import traceback
 import warnings
+from difflib import get_close_matches
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import click
 
 from .. import __version__
 from .._model.errors import InputError, UnsupportedError
 from . import commands
-from .output import BAD_INPUT, FAULT, INTERRUPTED, note
+from .output import BAD_INPUT, FAULT, INTERRUPTED, READER_LEFT, note
 
 
 class Commands(click.Group):
@@ -29,8 +30,18 @@ class Commands(click.Group):
         with formatter.section("Commands"):
             formatter.write_dl([(name, each.get_short_help_str(limit=200)) for name, each in found.items() if each])
 
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # click would exit with 1, which here means that a check failed
+            for stream in (sys.stdout, sys.stderr):
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+            return READER_LEFT
+
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
+            if not ctx.resilient_parsing and (near := get_close_matches(cmd_name, self.list_commands(ctx), n=1)):
+                ctx.fail(f"No such command {cmd_name!r}. Did you mean {near[0]!r}?")
             return None
         command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
         return command
@@ -61,9 +72,6 @@ def run(arguments: list[str] | None = None) -> int:
     except (click.Abort, KeyboardInterrupt):
         note("interrupted")
         return INTERRUPTED
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except Exception:
         traceback.print_exc()
         note("error: this is a fault in gicsolve; please report it with the command and the input")

@@ -56,7 +56,10 @@ def run_options(command: Command) -> Command:
 
 
 def engine_option(*engines: str) -> Callable[[Command], Command]:
-    return click.option("--engine", type=click.Choice(["search", *engines]), default="search", show_default=True)
+    text = "The method; the others serve to check the default."
+    return click.option(
+        "--engine", type=click.Choice(["search", *engines]), default="search", show_default=True, help=text
+    )
 
 
 @contextmanager

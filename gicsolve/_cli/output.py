@@ -11,6 +11,7 @@ import click
 from .._render.terminal import plain
 
 PROVED, FAILED_CHECK, BAD_INPUT, LIMIT, FAULT, INTERRUPTED = 0, 1, 2, 3, 70, 130
+READER_LEFT = 141  # as a shell reports a program that wrote to a closed pipe
 EXIT_STATUS = {"optimal": PROVED, "limit": LIMIT, "interrupted": INTERRUPTED}
 _STARTED = time.perf_counter()
 

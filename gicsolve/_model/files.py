@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -25,6 +25,22 @@ def read_bytes(path: FilePath) -> bytes:
     except OSError as error:
         raise InputError(f"{path}: cannot read it: {error.strerror}") from None
     raise InputError(f"{path}: too large; the limit is {MAX_FILE_BYTES:,} bytes")
+
+
+def check_writable(path: FilePath, option: str = "--output", keep: Mapping[str, object] | None = None) -> None:
+    """Refuses, before long work, a file that could not be written, or that `keep` names by what it holds."""
+    if path == "-":
+        raise InputError(f"{option} takes the name of a file, and - does not stand for standard output")
+    target = Path(path).resolve()
+    if target.is_dir():
+        raise InputError(f"{path}: cannot write it: it is a folder")
+    if not target.parent.is_dir():
+        raise InputError(f"{path}: cannot write it: its folder does not exist")
+    if not Path(path).exists() and not os.access(target.parent, os.W_OK):
+        raise InputError(f"{path}: cannot write it: its folder is read-only")
+    for what, other in (keep or {}).items():
+        if isinstance(other, str | os.PathLike) and Path(other).resolve() == target:
+            raise InputError(f"{path}: that file holds {what}; choose another for {option}")
 
 
 @contextmanager

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import asyncio
 import pickle
 import threading
 import time
 import warnings
 from collections.abc import Callable
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, Future, wait
 from typing import Any
 
 from .. import __version__
 from .._model.errors import InputError, UnsupportedError
-from .workers import Lost
+from .._model.limits import Stopped
+from .workers import POLL_SECONDS, Lost
 
 CONNECT_SECONDS = 10
 RECOUNT_SECONDS = 2
@@ -20,19 +22,34 @@ JOBS_A_THREAD = 3  # so that no worker waits for the network
 WATCH_SECONDS = 0.25
 
 
+def _connect(address: str, should_stop: Callable[[], bool]) -> Any:
+    """The client, or Stopped. Dask's wait cannot be cut short, so it goes on in a thread that may be left behind."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise UnsupportedError("--scheduler needs dask; install gicsolve with its `cluster` extra") from None
+    pending: Future[Any] = Future()
+
+    def connect() -> None:
+        try:
+            pending.set_result(Client(address, timeout=CONNECT_SECONDS, set_as_default=False))
+        except (Exception, asyncio.CancelledError) as error:
+            pending.set_exception(InputError(f"--scheduler: cannot reach {address}: {error}"))
+
+    threading.Thread(target=connect, daemon=True).start()
+    while not wait([pending], POLL_SECONDS).done:
+        if should_stop():
+            pending.add_done_callback(lambda late: late.exception() or late.result().close())
+            raise Stopped
+    return pending.result()
+
+
 class Cluster:
-    def __init__(self, address: str):
+    def __init__(self, address: str, should_stop: Callable[[], bool]):
         if not isinstance(address, str) or not address.strip():
             raise InputError(f"--scheduler: expected an address such as tcp://HOST:8786, found {address!r:.60}")
-        try:
-            from distributed import Client
-        except ImportError:
-            raise UnsupportedError("--scheduler needs dask; install gicsolve with its `cluster` extra") from None
         self._address = address
-        try:
-            self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError, TypeError) as error:
-            raise InputError(f"--scheduler: cannot reach {address}: {error}") from None
+        self._client = _connect(address, should_stop)
         self._futures: set[Any] = set()  # dask drops a job whose future is not held
         self._threads, self._counted = self._count_threads(), time.perf_counter()
         if not self._threads:

@@ -77,6 +77,8 @@ def _files_in(folder: str, own_files: Collection[Path]) -> list[str]:
         names = [name for name in os.listdir(folder) if name[0] != "." and not name.lower().endswith(NOT_INSTANCES)]
     except OSError as error:
         raise InputError(f"{folder}: cannot read it: {error.strerror}") from None
+    names = [name for name in names if not Path(folder, f"{name}.sweep").exists()]  # the table of an earlier sweep
+    names = [name for name in names if Path(name).stem.upper() not in ("README", "LICENSE")]
     names.sort(key=lambda name: (re.sub("[0-9]+", lambda digits: digits[0].zfill(20), name), name))
     paths = [Path(folder, name) for name in names]
     if files := [str(path) for path in paths if path.is_file() and path.resolve() not in own_files]:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Generator, Iterable
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from .._model.limits import Limits, available_cores
+from .._model.limits import Limits, Stopped, available_cores
 
 POLL_SECONDS = 0.05
 GRACE_SECONDS = 0.5  # for running jobs to hand in what they have, once told to stop
@@ -49,7 +49,10 @@ def spread(
         while not should_stop() and (job := next(waiting, None)) is not None:
             yield job, function(job, limits.stop or threading.Event())
         return
-    backend = _open(limits, scheduler)
+    try:
+        backend = _open(limits, scheduler, should_stop)
+    except Stopped:
+        return
     ended: queue.SimpleQueue[tuple[_Job, Any]] = queue.SimpleQueue()
     running, give_up_at = 0, None
 
@@ -80,11 +83,11 @@ def spread(
         backend.close()
 
 
-def _open(limits: Limits, scheduler: str | None) -> Backend:
+def _open(limits: Limits, scheduler: str | None, should_stop: Callable[[], bool]) -> Backend:
     if scheduler is None:
         from .processes import Processes
 
         return Processes(limits.threads or available_cores())
     from .cluster import Cluster
 
-    return Cluster(scheduler)
+    return Cluster(scheduler, should_stop)

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import re
 from typing import Any
 
 import click
@@ -10,7 +11,20 @@ from ..output import EXIT_STATUS, FAILED_CHECK, note, print_json
 from ..spread_options import counting, spread_options
 
 
-@click.command("hunt", context_settings={"ignore_unknown_options": True})  # an expression may start with a minus
+class ClaimCommand(click.Command):
+    """A command whose argument may start with one minus, while a misspelt option is still refused as such."""
+
+    ignore_unknown_options = True
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        flags = [flag for parameter in self.get_params(ctx) for flag in parameter.opts]
+        for flag in (argument.partition("=")[0] for argument in args):
+            if re.fullmatch("--[a-z-]+", flag) and flag not in flags:
+                raise click.NoSuchOption(flag, possibilities=flags, ctx=ctx)
+        return super().parse_args(ctx, args)
+
+
+@click.command("hunt", cls=ClaimCommand)
 @click.argument("claim")
 @click.option("--points", type=int, default=4, show_default=True, metavar="N", help="The most points of a class.")
 @click.option("--concepts", type=int, default=64, show_default=True, metavar="M", help="The most concepts.")
@@ -39,6 +53,6 @@ def command(claim: str, as_json: bool, limits: gicsolve.Limits, **options: Any) 
         print_json(result.to_json())
     else:
         click.echo("\n".join(hunt_lines(result)))
-    if options["output"] is not None and result.instance is not None:
-        note(f"wrote {options['output']}")
+    if options["output"] is not None:
+        note("there is no class to write" if result.instance is None else f"wrote {options['output']}")
     return FAILED_CHECK if result.outcome == "counterexample" else EXIT_STATUS[result.status]

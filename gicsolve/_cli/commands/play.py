@@ -33,8 +33,9 @@ def command(
 ) -> int:
     """Answer the optimal questions, one by one.
 
-    Type an answer or its start, ? if you don't know, undo, or quit. --time-limit holds for each question, and is
-    5 seconds by default.
+    Type an answer or its start, ? if you don't know, undo, or quit.
+
+    --time-limit holds for each question, and is 5 seconds by default.
     """
     if limits.time_limit is None:
         limits = replace(limits, time_limit=SECONDS_A_QUESTION)

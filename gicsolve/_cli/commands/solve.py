@@ -9,9 +9,9 @@ import click
 
 import gicsolve
 
-from ..._model.errors import InputError, UnsupportedError
+from ..._model.errors import UnsupportedError
 from ..._render.suffixes import FORMATS, format_of
-from ..instance_options import ReadingCommand, first_option, first_query, instance_argument
+from ..instance_options import ReadingCommand, check_outputs, first_option, first_query, instance_argument
 from ..options import engine_option, goal_options, run_options, running
 from ..output import EXIT_STATUS, note, print_json
 
@@ -49,9 +49,9 @@ def command(
 
     if form and as_json and output is None:
         raise UnsupportedError("--json and --format both print to standard output; add --output FILE for the strategy")
+    check_outputs(instance, proof=proof, output=output)
     if output is not None:
         form = form or format_of(output)
-        _check_output(output, instance.name, proof)
     first = first_query(instance, first)
     with running(limits) as limits:
         result = gicsolve.solve(
@@ -76,17 +76,6 @@ def command(
     elif not as_json:
         _print(["", *_short_tree(result.strategy)])
     return EXIT_STATUS[result.status]
-
-
-def _check_output(output: str, source: str, proof: str | None) -> None:
-    """Refuses, before a long search, a file that could not or should not be written."""
-    if not os.path.isdir(os.path.dirname(output) or ".") or os.path.isdir(output):
-        cause = "it is a folder" if os.path.isdir(output) else "its folder does not exist"
-        raise InputError(f"{output}: cannot write it: {cause}")
-    others = {"the instance": source, "the proof": proof, "the costs": click.get_current_context().params["costs"]}
-    for what, path in others.items():
-        if path and os.path.realpath(path) == os.path.realpath(output):
-            raise InputError(f"{output}: that file holds {what}; choose another for --output")
 
 
 def _short_tree(strategy: gicsolve.Strategy) -> list[str]:

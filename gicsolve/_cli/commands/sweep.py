@@ -52,6 +52,8 @@ def command(
     """
     if kind is not None and as_json:
         raise UnsupportedError("--format and --json exclude each other")
+    if options["tally"] and as_json and options["output"] is None:
+        raise UnsupportedError("--tally is for the table, and --json prints every row; use --format jsonl")
     if options["against"] is not None and options["plot"] is None:
         raise UnsupportedError("--against needs --plot")
     with counting(limits) as limits:
