@@ -19,6 +19,7 @@ from gicsolve._formats.instance_file import read_instance
 from gicsolve._measures.closed_forms import paper_bounds
 from gicsolve._measures.pools import PoolSearch
 from gicsolve._model.limits import Budget
+from gicsolve._model.pools import on_pool
 
 QUANTITIES = [(gicsolve.gic, brute.identification_cost), (gicsolve.solve, brute.cost_complexity)]
 
@@ -143,7 +144,6 @@ def test_closed_forms_appear_only_where_their_conditions_hold():
 
 
 def test_the_corollary_on_a_large_intersection_closed_class():
-
     data = json.loads(gicsolve.export(gicsolve.load("cube:n=10")))
     data["queries"] = [{"type": "membership", "cost": 2}, {"type": "positive_example", "cost": 3, "subsets": "all"}]
     costs, _ = paper_bounds(
@@ -160,3 +160,14 @@ def test_the_pac_command(cli):
     assert cli("pac", "intervals:n=6", "--epsilon", "1/3", "--delta", "1/10", "--time-limit", 0).status == 3
     assert cli("pac", "warmuth", "--epsilon", "1e-99", "--delta", "1e-99").status == 0
     assert cli("pac", "warmuth", "--epsilon", "1", "--delta", "1/10").status == 2
+
+
+@pytest.mark.parametrize("delta", ["1/10", "1/4", "1/2"])
+@pytest.mark.parametrize("seed", range(4))
+def test_an_added_point_costs_at_most_its_label_although_the_survivors_change(seed, delta):
+    instance, goal = gicsolve.load(f"random:concepts=20,points=5,density=0.35,seed={seed}"), Goal(delta=delta)
+    pools = [pool for pool in map(frozenset, slow.subsets(range(5))) if pool]
+    for function, _ in QUANTITIES:
+        values = {pool: function(on_pool(instance, sorted(pool)), goal=goal).value for pool in pools}
+        assert all(values[pool | {x}] <= values[pool] + 1 for pool in pools for x in range(5))
+        assert function(instance, goal=goal, pool_size=5).value == max(values.values())

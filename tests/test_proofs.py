@@ -74,8 +74,9 @@ def test_known_values_under_other_goals(path):
 
 @pytest.mark.kernel
 def test_published_values(path):
-    assert [proved(gicsolve.solve, f"sorting:n={n}", path) for n in range(1, 7)] == [0, 1, 3, 5, 7, 10]
-    assert [proved(gicsolve.solve, f"coins:n={n}", path) for n in range(3, 9)] == [2, 3, 3, 3, 3, 3]
+    assert [proved(gicsolve.solve, f"sorting:n={n}", path) for n in range(1, 9)] == [0, 1, 3, 5, 7, 10, 13, 16]
+    assert [proved(gicsolve.solve, f"coins:n={n}", path) for n in range(3, 13)] == [2] + [3] * 9
+    assert proved(gicsolve.solve, "mastermind:pegs=4,colours=6", path) == 4
 
 
 @pytest.mark.kernel

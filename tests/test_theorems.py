@@ -164,3 +164,12 @@ def test_the_manual_names_every_claim_and_numbered_result():
     numbers = re.findall(r"^\| (?:Theorem|Lemma|Definition|Proposition|Corollary) (\d+) ", so, re.MULTILINE)
     assert list(map(int, numbers)) == list(range(1, 45))
     assert len(re.findall(r"^\| (?:Theorem|Lemma|Definition|Corollary) \d\.\d ", hanneke, re.MULTILINE)) == 20
+
+
+def test_the_littlestone_dimension_is_not_capped_by_the_claim_that_bounds_it(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(facts, "measured", None)
+        checks = verify(["intervals:n=8", "singletons:n=8", "warmuth"], claims="littlestone-below-log").checks
+    assert [(check.left, check.note) for check in checks] == [(4, None), (1, None), (3, None)]
+    (check,) = verify("thresholds:n=70", claims="littlestone-below-log").checks
+    assert check.left == 6 and "stops at log₂ n" in check.note

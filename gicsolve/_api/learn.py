@@ -109,7 +109,7 @@ def learn(
     learners = (*(contest.describe(name, played[name], target) for name in LEARNERS if name in played), *pooled)
     return Comparison(
         status=run_status(budget, complete=all(learning.status == "optimal" for learning in learners)),
-        optimum=contest.optimum().value,
+        optimum=next((each.optimum for each in learners if each.optimum is not None and each.sample is None), None),
         learners=learners,
         skipped=skipped,
         seconds=budget.seconds,

@@ -10,10 +10,10 @@ from .._learners.coins import CoinBound, flips_needed
 from .._learners.hard import KINDS, HardWorlds, shattered_worlds, star_worlds
 from .._learners.records import read_chance, read_seed
 from .._learners.testing import WorldBound, bound_from_worlds
-from .._learners.worlds import World, with_noise
+from .._learners.worlds import with_noise
 from .._model.errors import InputError, UnsupportedError, unknown_name
 from .._model.exact import Number, read_exact
-from .._model.instance import Instance
+from .._model.instance import Instance, concept_index
 from .._model.limits import Budget, Limits
 
 _MAX_WORLDS = 256
@@ -63,13 +63,15 @@ def world_bound(
         raise UnsupportedError("give either several instances with noise, or one instance with targets and their noise")
     instances = [load(source) for source in sources]
     budget = Budget(limits)
-    if targets:
-        made = (
-            with_noise(instances[0], target=target, flip=flip, margin=margin, massed=massed, seed=read_seed(seed))
-            for target in targets
-        )
-        instances = [replace(noisy, name=words) for noisy, words in made]
-    return bound_from_worlds([World(instance) for instance in instances], accuracy, chance, budget)
+    if not targets:
+        return bound_from_worlds(instances, accuracy, chance, budget)
+    for target in targets:
+        concept_index(instances[0], target)
+    made = (
+        with_noise(instances[0], target=target, flip=flip, margin=margin, massed=massed, seed=read_seed(seed))
+        for target in targets
+    )
+    return bound_from_worlds((replace(noisy, name=words) for noisy, words in made), accuracy, chance, budget)
 
 
 def hard_worlds(

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from .._formats.load import Source, load
+from .._learners.records import read_chance
 from .._measures.pac import PacBracket, pac_bracket
-from .._model.errors import InputError
-from .._model.exact import Number, read_exact
+from .._model.exact import Number
 from .._model.limits import Budget, Limits
 
 
@@ -19,8 +19,5 @@ def pac(source: Source, *, epsilon: Number, delta: Number, limits: Limits | None
     >>> print(bracket.lower.value, bracket.lower_bound, bracket.upper_bound, len(bracket.subclass))
     1 2 2 3
     """
-    error, failure = read_exact(epsilon, "--epsilon"), read_exact(delta, "--delta")
-    for place, value in (("--epsilon", error), ("--delta", failure)):
-        if not 0 < value < 1:
-            raise InputError(f"{place}: it must be above 0 and below 1, found {value}")
+    error, failure = read_chance(epsilon, "--epsilon"), read_chance(delta, "--delta")
     return pac_bracket(load(source), error, failure, Budget(limits))

@@ -9,17 +9,19 @@ from typing import Any
 
 from .._model.errors import InternalError, unknown_name
 from .._model.exact import INFINITY, Exact
-from .._model.limits import Budget, Stopped
+from .._model.instance import group_equal
+from .._model.limits import Budget, Limits, Stopped
 from .._model.problem import Problem
 from .._model.result import Result, infinite_result, make_result
-from .._model.strategy import replay
 from .climb import climb
 from .cost import cost_complexity, ratio_learner
+from .in_time import is_too_late, replay_in_time
 from .oracles import Hardest, OracleSearch, answer_mask
 
 ENGINES = ("search", "cpsat")
 FEW_ORACLES_LOG2 = 12  # up to here no strategy is consulted, so that GIC ≤ CC compares independent numbers
 ROUNDS_BEFORE_HELP = 2048  # and again whenever the rounds have doubled
+PAIR_SECONDS = 0.15  # after a limit, for showing that the cost is finite
 
 
 def check_engine(engine: str) -> None:
@@ -66,16 +68,34 @@ def identification_cost(
 
 def greedy_bound(problem: Problem, budget: Budget) -> tuple[Exact, int]:
     """An upper bound, and an unsplittable set or 0. Against any oracle, a strategy's questions are a certificate."""
+    if is_too_late(problem, budget):
+        return INFINITY, 0
     greedy = ratio_learner(problem, budget.share(budget.seconds_left / 2, quiet=True))
-    return INFINITY if greedy.plan is None else replay(problem, greedy.plan).worst_cost, greedy.unsplittable
+    strategy = replay_in_time(problem, greedy.plan, budget)
+    return INFINITY if strategy is None else strategy.worst_cost, greedy.unsplittable
 
 
 def plain_bound(problem: Problem) -> Exact:
     """An upper bound that takes no search: if all the queries finish, so do a few that each remove a concept."""
-    if problem.inseparable_pairs(0)[0]:
-        return INFINITY
+    clean = [query.answers for query in problem.queries if not query.answers.overlap]
+    if not (clean and all(map(problem.are_finished, group_equal(clean)))):
+        try:
+            if inseparable_pair(problem, Budget(Limits(time_limit=PAIR_SECONDS))):
+                return INFINITY
+        except Stopped:
+            return INFINITY
     costs = sorted((query.cost for query in problem.queries), reverse=True)
     return sum(costs[: max(problem.size - problem.survivors, 0)], Fraction(0))
+
+
+def inseparable_pair(problem: Problem, budget: Budget) -> int:
+    """The mask of a conflicting pair that no query is sure to part, or 0. Raises Stopped at a limit."""
+    for concept, alike in enumerate(problem.look_alikes()):
+        if budget.expired:
+            raise Stopped
+        if others := alike & problem.rivals(concept):
+            return 1 << concept | others & -others
+    return 0
 
 
 def _seek_help(search: OracleSearch) -> Exact:

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from .._model.limits import Budget
+
 Floats: TypeAlias = NDArray[np.floating[Any]]
 TOLERANCE = 1e-7
 
@@ -18,7 +20,7 @@ class Relaxation(NamedTuple):
 
 
 def maximise_least_row(
-    matrix: Floats, lower: Floats, upper: Floats, nudges: Floats, basis: list[int], cutoff: float
+    matrix: Floats, lower: Floats, upper: Floats, nudges: Floats, basis: list[int], cutoff: float, budget: Budget
 ) -> Relaxation:
     """Maximises the least entry of `matrix @ values` within the bounds, unless it is seen to be below `cutoff`.
 
@@ -51,7 +53,7 @@ def maximise_least_row(
         values[basis] = basic = -inverse @ (full @ values)
         misses = np.maximum(low[basis] - basic, basic - high[basis])
         leaving = int((misses / np.sqrt((inverse * inverse).sum(axis=1))).argmax())
-        if misses[leaving] < TOLERANCE or values[0] < cutoff:
+        if misses[leaving] < TOLERANCE or values[0] < cutoff or budget.expired:
             break
         slopes = inverse[leaving] @ full * (1 if basic[leaving] > high[basis[leaving]] else -1)
         slopes[basis] = 0

@@ -10,14 +10,15 @@ from typing import Any
 
 from .._engine.cost import cost_complexity, ratio_learner
 from .._engine.cost_greedy import Greedy
+from .._engine.in_time import is_too_late, replay_in_time
 from .._model.errors import InputError, InternalError
 from .._model.exact import INFINITY, Exact
 from .._model.goal import Goal
 from .._model.instance import concept_index, query_index
 from .._model.limits import Budget, Status
 from .._model.problem import Problem
-from .._model.result import Result
-from .._model.strategy import Strategy, names_of, replay
+from .._model.result import Result, make_result
+from .._model.strategy import Strategy, names_of
 from . import noiseless
 from .guarantees import Guarantees
 from .policy import Policy, walk
@@ -110,11 +111,16 @@ class Contest:
 
     def optimum(self, budget: Budget | None = None) -> Result:
         """The cost complexity, searched for once."""
-        self._optimum = self._optimum or cost_complexity(self.problem, budget or self.budget)
+        problem, budget = self.problem, budget or self.budget
+        if self._optimum is None and is_too_late(problem, budget):
+            return make_result("cost_complexity", Fraction(0), INFINITY, problem.size, budget)
+        self._optimum = self._optimum or cost_complexity(problem, budget)
         return self._optimum
 
     def play(self, learner: str | Policy, budget: Budget) -> Played:
         problem = self.problem
+        if is_too_late(problem, self.budget):
+            return Played(None)
         if learner == "splitting":
             narrowed = noiseless.splitting_problem(problem)
             return self._follow(narrowed, ratio_learner(narrowed, budget))
@@ -130,13 +136,12 @@ class Contest:
         else:
             policy = noiseless.halving if learner == "halving" else self._mellow
         plan, dearest = walk(problem, policy, budget)
-        return Played(None, dearest) if plan is None else Played(replay(problem, plan))
+        return Played(replay_in_time(problem, plan, self.budget), dearest)
 
-    @staticmethod
-    def _follow(problem: Problem, greedy: Greedy) -> Played:
+    def _follow(self, problem: Problem, greedy: Greedy) -> Played:
         if greedy.unsplittable:
             return Played(None, INFINITY, greedy.unsplittable)
-        return Played(replay(problem, greedy.plan) if greedy.plan is not None and greedy.exact else None)
+        return Played(replay_in_time(problem, greedy.plan, self.budget) if greedy.exact else None)
 
     def describe(self, learner: str | Policy, played: Played, target: str | None) -> Learning:
         finite = isinstance(learner, str) and not played.unsplittable
@@ -149,18 +154,20 @@ class Contest:
             raise InternalError("a learner costs less than the proved optimum")
         lower_bound = max(lower_bound, best.lower_bound)
         value = lower_bound if lower_bound == upper_bound else None
+        optimum_bounds = best.lower_bound, min(best.upper_bound, upper_bound)
+        optimum = best.lower_bound if best.lower_bound == optimum_bounds[1] else None
         extra: dict[str, Any] = {"unsplittable": names_of(problem, played.unsplittable) or None, "target": target}
         if strategy := played.strategy:
             extra |= {"strategy": strategy, "average_cost": strategy.average_cost}
             extra |= hardest_run(problem, strategy, target or max(strategy.costs, key=strategy.costs.__getitem__))
         return Learning(
             learner=learner if isinstance(learner, str) else getattr(learner, "__name__", type(learner).__name__),
-            status=run_status(self.budget, complete=value is not None and best.value is not None),
+            status=run_status(self.budget, complete=value is not None and optimum is not None),
             value=value,
             lower_bound=lower_bound,
             upper_bound=upper_bound,
-            optimum=best.value,
-            optimum_bounds=(best.lower_bound, best.upper_bound),
+            optimum=optimum,
+            optimum_bounds=optimum_bounds,
             guarantee=guarantee,
             concepts=problem.size,
             goal=problem.goal,

@@ -8,8 +8,9 @@ from fractions import Fraction
 
 import numpy as np
 
+from .._measures.metric import scaled_masses
 from .._model.errors import InputError
-from .._model.exact import INFINITY, scale_to_integers
+from .._model.exact import INFINITY
 from .._model.goal import Goal
 from .._model.instance import Instance, concept_index, label_table
 from .._model.limits import Budget
@@ -42,9 +43,10 @@ def learn_from_pool(
     contest = Contest(Problem(pooled, Goal("concept")), budget)
     learning = contest.describe("optimal", contest.play("optimal", budget), target)
 
-    weights, unit = scale_to_integers(instance.masses)
+    weights, unit = scaled_masses(instance)
     outputs = [concept_index(instance, pooled.concepts[concept_index(pooled, name)]) for name in instance.concepts]
-    errors = [total * unit for total in (table != table[outputs]) @ np.array(weights, object)]
+    errors = ((table != table[outputs]) @ weights).tolist()
+    allowed = epsilon // unit
     sample = {
         "epsilon": epsilon,
         "delta": delta,
@@ -52,9 +54,9 @@ def learn_from_pool(
         "draws": draws,
         "points": [instance.points[point] for point in pool],
         "labellings": len(pooled.concepts),
-        "worst_error": max(errors),
-        "failed_targets": sum(error > epsilon for error in errors),
-        "target_error": learning.target and errors[concept_index(instance, learning.target)],
+        "worst_error": max(errors) * unit,
+        "failed_targets": sum(error > allowed for error in errors),
+        "target_error": learning.target and errors[concept_index(instance, learning.target)] * unit,
     }
     guarantee = learning.guarantee
     if is_binary(instance) and learning.value != INFINITY:

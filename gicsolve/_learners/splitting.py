@@ -7,21 +7,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
-from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 
 from .._engine.cost import ratio_learner
+from .._measures.metric import balls_around
 from .._model.answers import Answers
-from .._model.bits import members, pack, unpack
+from .._model.bits import members, unpack
 from .._model.errors import UnsupportedError
-from .._model.exact import scale_to_integers
 from .._model.instance import Instance
 from .._model.limits import Stopped
 from .._model.problem import Problem
 from .._model.queries import Membership
-from .._model.sizes import MAX_PAIRED_CONCEPTS
 from .estimators import Array, Learner, Outcome, Task
 from .reals import ln
 
@@ -31,26 +29,6 @@ class Fork(NamedTuple):
     depth: int
     point: int | None  # an index into the world's arrays; None at a leaf
     children: tuple[int, ...]  # the forks after the labels 0 and 1, which come later in the list
-
-
-def _far_concepts(task: Task, radius: Fraction) -> list[int]:
-    """For each concept, the mask of those at distance `radius` or more: the radius goal, made within the budget."""
-    world = task.world
-    if world.size > MAX_PAIRED_CONCEPTS:
-        raise UnsupportedError(f"{world.instance.name}: splitting takes at most {MAX_PAIRED_CONCEPTS:,} concepts")
-    weights, unit = scale_to_integers(world.masses)
-    in_floats = sum(weights) < 2**50  # where sums of integers are exact, and far faster
-    column = np.array(weights, np.float64 if in_floats else object)
-    ones = world.ones if in_floats else world.table.astype(np.int8)
-    least = ceil(min(radius, Fraction(2)) / unit)
-    stride = max(1, (10**9 if in_floats else 10**6) // ones.size // 4)
-    masks: list[int] = []
-    for start in range(0, world.size, stride):
-        task.budget.step()
-        block = ones[start : start + stride]
-        distances = (block @ column)[:, None] + ((1 - 2 * block) * column) @ ones.T
-        masks += map(pack, distances >= least)
-    return masks
 
 
 class Splitter(Learner):
@@ -65,7 +43,9 @@ class Splitter(Learner):
         name, concepts = world.instance.name, world.instance.merged_names
         support = Instance(name, concepts, points, labels, rules, None, tuple(world.masses), None)
         self.problem = Problem(support)
-        self.problem.conflicts = _far_concepts(task, radius)
+        # This is the radius goal, made within the budget.
+        near = balls_around(support, radius, task.budget, closed=False)
+        self.problem.conflicts = [self.problem.everything ^ ball for ball in near]
         greedy = ratio_learner(self.problem, task.budget)
         if greedy.plan is None or not greedy.exact:
             raise Stopped

@@ -18,6 +18,7 @@ import numpy as np
 
 from .._model.bits import pack
 from .._model.errors import InputError, UnsupportedError
+from .._model.instance import Instance
 from .._model.limits import Budget, Status, Stopped
 from .estimators import Array
 from .information import coin_divergence, least_labels
@@ -39,10 +40,10 @@ class Reduction(Record):
 
 @dataclass(frozen=True, kw_only=True)
 class WorldBound(Record):
-    """No learner that always takes fewer than `active` labels (ε, δ)-learns in every one of the worlds.
+    """No learner that always takes fewer than `active` labels names an ε-good concept in all the worlds.
 
-    A passive learner needs `passive` labels. `reductions` has the best bound that each method gave. At a limit, the
-    bounds are still true, but other choices of worlds might raise them.
+    That is, with probability 1 − δ in each. A passive learner needs `passive` labels. `reductions` has the best bound
+    that each method gave. At a limit the bounds are still true, but `worlds` has only those that were read.
     """
 
     _quantity = "label_lower_bound"
@@ -86,10 +87,21 @@ def _apart(good: Sequence[int], base: int, order: Iterable[int]) -> tuple[int, .
     return tuple(group)
 
 
-def bound_from_worlds(worlds: Sequence[World], epsilon: Fraction, delta: Fraction, budget: Budget) -> WorldBound:
-    _check_alike(worlds)
-    good = [pack(np.array(world.good(epsilon))) for world in worlds]
-    if all(a & b for a, b in combinations(good, 2)):
+def bound_from_worlds(instances: Iterable[Instance], epsilon: Fraction, delta: Fraction, budget: Budget) -> WorldBound:
+    """A bound for some of the worlds holds for all, so at a limit the later ones are left out."""
+    worlds: list[World] = []
+    good: list[int] = []
+    reading = budget.share(budget.seconds_left / 2)
+    all_read = True
+    for instance in instances:
+        if len(worlds) >= 2 and reading.expired:
+            all_read = False
+            break
+        worlds.append(_alike(World(instance), worlds))
+        good.append(pack(np.array(worlds[-1].good(epsilon))))
+    if len(worlds) < 2:
+        raise InputError("a lower bound needs at least two worlds: several files, or one instance and several --target")
+    if all_read and all(a & b for a, b in combinations(good, 2)):
         raise UnsupportedError(
             f"for every two of these worlds some concept has excess risk at most {epsilon} in both, so a learner need "
             "not tell them apart; lower --epsilon"
@@ -108,7 +120,7 @@ def bound_from_worlds(worlds: Sequence[World], epsilon: Fraction, delta: Fractio
                     key = "Le Cam" if others == 1 else "Tsybakov", sampling
                     if key not in picks or labels > picks[key][0]:
                         picks[key] = labels, nearest[: others + 1]
-        complete = True
+        complete = all_read
     for (method, sampling), (_, group) in sorted(picks.items()):
         terms = (label_divergence(worlds[other], worlds[group[0]], sampling) for other in group[1:])
         mean = sum(terms, real(0)) / (len(group) - 1)
@@ -125,13 +137,14 @@ def bound_from_worlds(worlds: Sequence[World], epsilon: Fraction, delta: Fractio
     )
 
 
-def _check_alike(worlds: Sequence[World]) -> None:
-    if len(worlds) < 2:
-        raise InputError("a lower bound needs at least two worlds: several files, or one instance and several --target")
-    first = worlds[0]
-    for world in worlds[1:]:
+def _alike(world: World, earlier: Sequence[World]) -> World:
+    """The world, once it is checked against the first, whose table it then shares."""
+    if earlier:
+        first = earlier[0]
         if world.instance.masses != first.instance.masses or not np.array_equal(world.table, first.table):
             raise InputError(
                 f"{world.instance.name}: worlds may differ only in their noise, but this one's concepts or masses "
                 f"are not those of {first.instance.name}"
             )
+        world.table = first.table
+    return world

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from random import Random
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .._measures.metric import distances_from
 from .._measures.risk import positive_table, risks
 from .._model.errors import InputError, UnsupportedError
-from .._model.exact import INFINITY, Number, read_exact, scale_to_integers
+from .._model.exact import INFINITY, Number, read_exact
 from .._model.instance import Instance, concept_index
 
 HALF = Fraction(1, 2)
@@ -64,7 +63,7 @@ def _read_rate(value: Number, place: str) -> Fraction:
 def _informative_first(instance: Instance, concept: int) -> list[int]:
     """The points of positive mass, in the order in which they enter DIS(B(concept, r)) as r grows."""
     table = positive_table(instance)
-    distances, _ = _distances(table, concept, instance.masses)
+    distances, _ = distances_from(instance, concept)
     entry = [distances[column].min() if column.any() else INFINITY for column in (table != table[concept]).T]
     return sorted((point for point, mass in enumerate(instance.masses) if mass), key=entry.__getitem__)
 
@@ -96,15 +95,18 @@ class World:
         self.table = np.ascontiguousarray(table[:, self.support])
         self.masses = [instance.masses[point] for point in self.support]
         self.noise = [instance.noise[point] for point in self.support]
-        self.ones = self.table.astype(np.float64)
         self.mass = np.array(self.masses, np.float64)
         self.eta = np.array(self.noise, np.float64)
         self.risks, self.best, self.nu = risks(instance)
 
     @cached_property
+    def ones(self) -> NDArray[np.float64]:
+        return self.table.astype(np.float64)
+
+    @cached_property
     def distances(self) -> list[Fraction]:
         """Each concept's distance from h*."""
-        totals, unit = _distances(self.table, self.best, self.masses)
+        totals, unit = distances_from(self.instance, self.best)
         return [total * unit for total in totals.tolist()]
 
     @cached_property
@@ -123,9 +125,3 @@ class World:
         """Whether each concept's excess risk is at most ε."""
         most = self.nu + epsilon
         return [risk <= most for risk in self.risks]
-
-
-def _distances(table: NDArray[np.bool_], concept: int, masses: Sequence[Fraction]) -> tuple[NDArray[Any], Fraction]:
-    """Each concept's distance from one, as integers, and the unit of those integers."""
-    weights, unit = scale_to_integers(masses)
-    return (table != table[concept]) @ np.array(weights, np.int64 if sum(weights) < 2**62 else object), unit

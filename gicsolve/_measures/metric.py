@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
-from math import floor
+from math import ceil, floor
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from .._engine.cover import Bracket, Target, make_cover
 from .._model.bits import members, pack, unpack
 from .._model.errors import InputError
 from .._model.exact import scale_to_integers
-from .._model.instance import Instance, label_table
+from .._model.instance import Instance, label_table, subclass
 from .._model.limits import Budget, Stopped
 from .._model.problem import distance_rows
 from .._model.sizes import MAX_PAIRED_CONCEPTS
@@ -26,6 +26,12 @@ def scaled_masses(instance: Instance) -> tuple[NDArray[Any], Fraction]:
     """The masses as integers, and their unit."""
     weights, unit = scale_to_integers(instance.masses)
     return np.array(weights, dtype=np.int64 if sum(weights) < 2**62 else object), unit
+
+
+def distances_from(instance: Instance, concept: int) -> tuple[NDArray[Any], Fraction]:
+    """Each concept's distance from one, as integers, and the unit of those integers."""
+    table, (weights, unit) = label_table(instance), scaled_masses(instance)
+    return (table != table[concept]) @ weights, unit
 
 
 def disagreement_coefficient(request: Request) -> Measured:
@@ -71,49 +77,55 @@ def covering_number(request: Request) -> Measured:
     size = len(request.instance.concepts)
     bracket = Bracket(1, size, list(range(size)))
     with suppress(Stopped):
-        balls = _balls(request)
+        balls = balls_around(request.instance, request.radius, request.budget)
         cover = make_cover(Target(size), [1] * size, request.budget, request.engine)
         for concept, ball in enumerate(balls):
             cover.put(concept, cover.alive ^ ball)
-        bracket = cover.bracket(1) or bracket
+        bracket.lower_bound = -(-size // max(map(int.bit_count, balls)))  # no ball holds more than the largest
+        bracket = cover.bracket(bracket.lower_bound) or bracket
         cover.narrow(bracket)
     chosen = sorted(bracket.chosen)
     if len(chosen) < size:
-        require(np.logical_or.reduce(list(_near(request, chosen))).all(), "every concept is near the cover")
+        # The balls only say which concept covers which. Each of those distances is measured afresh.
+        centres, left = list(range(size)), (1 << size) - 1
+        for h in chosen:
+            for covered in members(balls[h] & left):
+                centres[covered] = h
+            left &= ~balls[h]
+        table, (weights, unit) = label_table(request.instance), scaled_masses(request.instance)
+        farthest = int(((table != table[centres]) @ weights).max())
+        require(not left and farthest * unit <= request.radius, "every concept is near the cover")
     witness = {"radius": request.radius, "concepts": request.concept_names(chosen)}
     return Measured(bracket.lower_bound, len(chosen), witness)
 
 
 def packing_number(request: Request) -> Measured:
-    size = len(request.instance.concepts)
-    best, upper_bound = [0], size
+    instance, radius, budget = request.instance, request.radius, request.budget
+    best, upper_bound = [0], len(instance.concepts)
     with suppress(Stopped):
-        balls = _balls(request)
-        for best, upper_bound in _packings(balls, request.budget):
-            request.budget.report("packing", len(best), upper_bound)
-    best = sorted(best)
-    require(all(row[best].sum() == 1 for row in _near(request, best)), "the concepts are pairwise apart")
-    return Measured(len(best), upper_bound, {"radius": request.radius, "concepts": request.concept_names(best)})
+        for found, upper_bound in _packings(balls_around(instance, radius, budget), budget):
+            if len(found) > len(best):  # checking takes a distance per pair, so it too is within the budget
+                alone = (ball.bit_count() == 1 for ball in balls_around(subclass(instance, found), radius, budget))
+                require(all(alone), "the concepts are pairwise apart")
+                best = sorted(found)
+            budget.report("packing", len(best), upper_bound)
+    return Measured(len(best), upper_bound, {"radius": radius, "concepts": request.concept_names(best)})
 
 
-def _balls(request: Request) -> list[int]:
+def balls_around(instance: Instance, radius: Fraction, budget: Budget, *, closed: bool = True) -> list[int]:
     """For each concept, the mask of those within the radius."""
-    instance = request.instance
-    rows, unit = distance_rows(instance)
+    label_table(instance)
     if len(instance.concepts) > MAX_PAIRED_CONCEPTS:
-        raise InputError(f"{instance.name}: too large for this measure; the limit is {MAX_PAIRED_CONCEPTS:,} concepts")
-    most = floor(min(request.radius, Fraction(1)) / unit)
+        raise InputError(f"{instance.name}: too large for all distances; the limit is {MAX_PAIRED_CONCEPTS:,} concepts")
+    budget.step()
+    rows, unit = distance_rows(instance)
+    steps = min(radius, Fraction(2)) / unit
+    most = floor(steps) if closed else ceil(steps) - 1
     balls = []
     for row in rows:
-        request.budget.step()
+        budget.step()
         balls.append(pack(row <= most))
     return balls
-
-
-def _near(request: Request, concepts: list[int]) -> Iterator[NDArray[np.bool_]]:
-    table = label_table(request.instance)
-    weights, unit = scaled_masses(request.instance)
-    return ((table != table[h]) @ weights <= floor(min(request.radius, Fraction(1)) / unit) for h in concepts)
 
 
 def _packings(balls: list[int], budget: Budget) -> Iterator[tuple[list[int], int]]:

@@ -92,7 +92,8 @@ class PoolSearch:
         room = self.size - len(pool)
         for point in range(pool[-1] + 1 if pool else 0, points if room else 0):
             self.budget.step()
-            # Asking for the labels of the added points first leaves no more to do than the pool itself does.
+            # Once the labels of the added points are bought, the concepts left differ on the pool alone, so its
+            # strategy or certificate finishes them. Under δ too: C[U] grows with U, and so do the survivors allowed.
             most = value + self._costs[point] + self._most_added(point + 1, room - 1)
             if self.bounding and self.worst is not None and most <= self.value:
                 continue

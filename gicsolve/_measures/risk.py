@@ -39,9 +39,10 @@ def risks(instance: Instance) -> Risks:
     all_zero = sum((mass * eta for mass, eta in pairs), Fraction(0))
     steps, unit = scale_to_integers(mass * (1 - 2 * eta) for mass, eta in pairs)
     column = np.array(steps, dtype=np.int64 if sum(map(abs, steps)) < 2**62 else object)
-    values = tuple(all_zero + total * unit for total in (positive_table(instance) @ column).tolist())
-    nu = min(values)
-    return Risks(values, values.index(nu), nu)
+    totals = (positive_table(instance) @ column).tolist()
+    risk_of = {total: all_zero + total * unit for total in set(totals)}
+    least = min(totals)
+    return Risks(tuple(map(risk_of.__getitem__, totals)), totals.index(least), risk_of[least])
 
 
 def least_risk(request: Request) -> Measured:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from contextlib import suppress
 from fractions import Fraction
+from itertools import count
 from math import ceil
 from typing import Any
 
@@ -14,13 +15,14 @@ from numpy.typing import NDArray
 from .._engine.edge_sets import EdgeKinds, EdgeSearch
 from .._model.errors import InputError, UnsupportedError
 from .._model.instance import label_table
-from .._model.limits import Stopped
+from .._model.limits import Budget, Stopped
 from .measured import Measured, Request, require
 from .metric import scaled_masses
 from .risk import risks
 
 MAX_EDGE_CELLS = 20_000_000  # pairs of concepts × the labels of all the points
 GREEDY_STARTS, FEW_KINDS = 48, 60
+MOST_EDGES_AT_A_LIMIT = 20_000  # checking and naming more would hold up the answer
 
 
 def splitting_index(request: Request) -> Measured:
@@ -37,23 +39,17 @@ def splitting_index(request: Request) -> Measured:
     weights, unit = scaled_masses(instance)
     table = table[:, weights > 0].astype(np.int16 if table.max() < 2**15 else np.int32)
     weights = weights[weights > 0]
-    first, second = np.triu_indices(len(table), 1)
-    apart = (table[first] != table[second]) @ weights >= ceil(min(radius, Fraction(2)) / unit)
-    pairs = np.column_stack((first[apart], second[apart]))
-    witness: dict[str, Any] = {"radius": radius, "tau": tau, "edges": []}
-    if not len(pairs):
-        return Measured(1, 1, witness)
-
-    shared = np.where(table[pairs[:, 0]] == table[pairs[:, 1]], table[pairs[:, 0]], -1)
-    kinds: dict[bytes, list[int]] = {}
-    for edge, row in enumerate(shared):
-        kinds.setdefault(row.tobytes(), []).append(edge)
-    groups = list(kinds.values())
-    counts = np.array([len(group) for group in groups])
-    edges = EdgeKinds(shared[[group[0] for group in groups]].T, counts, weights.tolist(), max(ceil(tau / unit) - 1, 0))
+    witness: dict[str, Any] = {"radius": radius, "tau": tau}
     # Every edge is parted by a mass of r, of which less than τ is exempt (So, Lemma 15). Used only at a limit.
-    lower_bound = (radius - tau) / (1 - tau) if radius > tau else Fraction(0)
+    lower_bound = (radius - tau) / (1 - tau) if tau < radius < 1 else Fraction(0)
+    edges = None
     with suppress(Stopped):
+        pairs, shared, groups = _edges_by_kind(table, weights, ceil(min(radius, Fraction(2)) / unit), request.budget)
+        if not groups:
+            return Measured(1, 1, witness | {"edges": []})
+        counts = np.array([len(group) for group in groups])
+        exempt = max(ceil(tau / unit) - 1, 0)
+        edges = EdgeKinds(shared[[group[0] for group in groups]].T, counts, weights.tolist(), exempt)
         if len(groups) > FEW_KINDS:
             constant = (np.full(len(weights), label) for label in (0, 1))
             for oracle in (*constant, *table[:: len(table) // GREEDY_STARTS + 1]):
@@ -65,9 +61,28 @@ def splitting_index(request: Request) -> Measured:
         else:
             EdgeSearch(edges, request.budget).run()
         lower_bound = edges.level
-    chosen = pairs[sorted(edge for group, count in zip(groups, edges.best, strict=True) for edge in group[:count])]
+    if edges is None or (lower_bound < edges.level and edges.best.sum() > MOST_EDGES_AT_A_LIMIT):
+        return Measured(lower_bound, 1, witness)
+    chosen = pairs[sorted(edge for kind in np.flatnonzero(edges.best) for edge in groups[kind][: edges.best[kind]])]
     require(_level(request, chosen) == edges.level, "the edges have the stated level")
     return Measured(lower_bound, edges.level, witness | {"edges": [request.concept_names(p) for p in chosen.tolist()]})
+
+
+def _edges_by_kind(
+    table: NDArray[Any], weights: NDArray[Any], least: int, budget: Budget
+) -> tuple[NDArray[np.intp], NDArray[Any], list[list[int]]]:
+    """The pairs at distance `least` or more; each one's common label per point, or -1; and those alike in that."""
+    pairs, shared = [], []
+    kinds: dict[bytes, list[int]] = {}
+    numbers = count()
+    for h, row in enumerate(table):
+        budget.step()
+        far = h + np.flatnonzero((table[h:] != row) @ weights >= least)
+        pairs.append(np.column_stack((np.full(len(far), h), far)))
+        shared.append(np.where(table[far] == row, row, -1))
+        for labels in shared[-1]:
+            kinds.setdefault(labels.tobytes(), []).append(next(numbers))
+    return np.concatenate(pairs), np.concatenate(shared), list(kinds.values())
 
 
 def _level(request: Request, pairs: NDArray[np.intp]) -> Fraction:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Any
 
-from .._engine.identification import checked_witness, plain_bound
+from .._engine.identification import checked_witness, inseparable_pair, plain_bound
 from .._engine.oracles import Certificate, OracleSearch, answer_mask
-from .._model.bits import mask_of, members
+from .._model.bits import members
 from .._model.exact import INFINITY
 from .._model.limits import Stopped
 from .._model.problem import Problem
@@ -47,8 +47,6 @@ def teaching_cost(request: Request) -> Measured:
 def recursive_teaching_dimension(request: Request) -> Measured:
     """Teaching only gets cheaper as the class shrinks, so any concept within the cost met so far may go next."""
     problem = request.problem
-    if problem.survivors == 1 and (pairs := problem.inseparable_pairs(1)[1]):
-        return Measured(INFINITY, INFINITY, {}, mask_of(pairs[0]))  # neither can be taught while the other is left
     search = OracleSearch(problem, request.budget, request.engine)
     unit = problem.scaled_costs[1]
     cost, hardest_subclass = 0, problem.everything
@@ -59,6 +57,8 @@ def recursive_teaching_dimension(request: Request) -> Measured:
         return search.exhaust(search.choices_of(concept))
 
     with suppress(Stopped):
+        if problem.survivors == 1 and (pair := inseparable_pair(problem, request.budget)):
+            return Measured(INFINITY, INFINITY, {}, pair)  # neither can be taught while the other is left
         while alive := search.cover.alive:
             request.budget.report("recursive-teaching", cost * unit, INFINITY)
             for concept in members(alive):

@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import BinaryIO
 
 from .._engine.cost import cost_complexity, ratio_learner
+from .._engine.in_time import is_too_late, replay_in_time
 from .._model.bits import mask_of
 from .._model.exact import INFINITY, Exact, show_exact
 from .._model.files import FilePath, atomic_writer
@@ -16,7 +17,7 @@ from .._model.instance import concept_index
 from .._model.limits import Budget, Limits, Stopped
 from .._model.problem import Problem
 from .._model.result import Result
-from .._model.strategy import Strategy, replay
+from .._model.strategy import Strategy
 from .file import proof_writer, write_line
 from .write_cases import CaseSearch
 from .write_refutation import Refuter
@@ -91,15 +92,17 @@ def _write_lower_half(file: BinaryIO, problem: Problem, result: Result, budget: 
 def _write_upper_half(file: BinaryIO, problem: Problem, result: Result, budget: Budget) -> Exact:
     """A strategy if one is cheap enough, and otherwise cases. While those drag on, a better strategy is sought."""
     _, unit = problem.scaled_costs
-    plan = ratio_learner(problem, _with_grace(budget.share(budget.seconds_left / 2, quiet=True))).plan
-    strategy = None if plan is None else replay(problem, plan)
+    strategy = None
+    if not is_too_late(problem, budget):
+        plan = ratio_learner(problem, _with_grace(budget.share(budget.seconds_left / 2, quiet=True))).plan
+        strategy = replay_in_time(problem, plan, budget)
     if _cost(strategy) > result.upper_bound:
         clock = _with_grace(budget.share(quiet=True))
         with suppress(Stopped):
             search = CaseSearch(problem, int(result.upper_bound / unit), clock)
             help_at = min(SECONDS_BEFORE_HELP, clock.seconds_left / 4)
             for _ in search.run():
-                if clock.seconds >= help_at:
+                if clock.seconds >= help_at and not is_too_late(problem, budget):
                     found = cost_complexity(problem, clock.share(clock.seconds / 2), polish=False)
                     strategy = min(strategy, found.strategy, key=_cost)
                     if _cost(strategy) <= result.upper_bound:

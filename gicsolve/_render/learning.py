@@ -48,11 +48,12 @@ def learning_text(learning: Learning) -> str:
     if learning.average_cost is not None:
         rows.append(("average", show_number(learning.average_cost)))
     if sample := learning.sample:
-        points = f"{len(sample['points'])} distinct points with {sample['labellings']} labellings"
+        points = f"distinct points {len(sample['points']):,}, labellings {sample['labellings']:,}"
         rows.insert(0, ("pool", f"{sample['draws']:,} draws, seed {sample['seed']}: {points}"))
         failed = f"{sample['failed_targets']} of {learning.concepts} targets are above ε = {sample['epsilon']}"
         rows.append(("worst error", f"{sample['worst_error']}; {failed}"))
-    lines = [plain(f"Learner {learning.learner}, on {learning.concepts:,} concepts"), *columns(rows, indent="  ")]
+    concepts = f"{learning.concepts:,} concept{'s' * (learning.concepts != 1)}"
+    lines = [plain(f"Learner {learning.learner}, on {concepts}"), *columns(rows, indent="  ")]
     if learning.transcript is not None and learning.survivors is not None:
         lines += [
             "",

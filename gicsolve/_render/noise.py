@@ -21,7 +21,8 @@ VERDICTS = {"within_delta": "within δ", "exceeds_delta": "above δ", "inconclus
 
 
 def _world(run: Simulation) -> str:
-    return plain(f"{run.concepts:,} concepts; {run.noise}; h* = {run.best_concept}, ν = {show_number(run.nu)}")
+    concepts = f"{run.concepts:,} concept{'s' * (run.concepts != 1)}"
+    return plain(f"{concepts}; {run.noise}; h* = {run.best_concept}, ν = {show_number(run.nu)}")
 
 
 def _interval(run: Simulation) -> str:

@@ -30,7 +30,7 @@ from .._model.queries import Equivalence, Explicit
 from .._model.result import Result
 
 REFERENCE_WORK = 2_000_000  # version spaces × answers
-DISTANCE_WORK = 10**8  # concepts² × points: a radius goal is built in one piece, which no limit can stop
+DISTANCE_WORK = 10**9  # concepts² × points: a radius goal is built in one piece, which no limit can stop
 ORACLE_ROUNDS = 5000
 SEARCHED = "CC is from the search, which starts from the ratio learner and prunes with lower bounds"
 HELPED = "GIC's search may have stopped at a strategy's cost"

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import cache
 from itertools import compress
 from typing import Any
 
-import numpy as np
-
 from .._formats.load import load
 from .._learners.reals import Value, exp, ln, log2
+from .._measures.metric import distances_from
 from .._measures.risk import positive_table
-from .._model.exact import Exact, scale_to_integers
+from .._model.exact import Exact
 from .._model.goal import Goal
 from .._model.instance import concept_index
+from .._model.limits import Budget, Stopped
 from .._model.queries import Equivalence
 from . import conditions as when
 from .claim import Claim, Erratum
@@ -25,15 +27,35 @@ from .facts import Facts
 RADII = fractions("1/4 1/2")
 SCALES = fractions("1/8 1/4 1/2")
 MOST_POINTS_FOR_EQUIVALENCE = 8
+MOST_POINTS_FOR_RECURSION, MOST_SPACES = 64, 20_000
 
 
 def _ball_mass(facts: Facts, centre: str, radius: Fraction) -> Fraction:
     """mass(DIS(B(centre, radius))), from the definition."""
-    table, masses = positive_table(facts.instance), facts.instance.masses
-    differs = table != table[concept_index(facts.instance, centre)]
-    weights, unit = scale_to_integers(masses)
-    inside = differs @ np.array(weights, np.int64 if sum(weights) < 2**62 else object) <= radius // unit
-    return sum(compress(masses, differs[inside].any(axis=0)), Fraction(0))
+    table, concept = positive_table(facts.instance), concept_index(facts.instance, centre)
+    distances, unit = distances_from(facts.instance, concept)
+    ball = table[distances <= radius // unit]
+    return sum(compress(facts.instance.masses, (ball != table[concept]).any(axis=0)), Fraction(0))
+
+
+def _littlestone(facts: Facts) -> Exact:
+    """By its recursion where that is quick, since the search for it stops at log₂ n."""
+
+    def compute(budget: Budget) -> tuple[Exact, str | None]:
+        @cache
+        def depth(alive: int) -> int:
+            budget.step()
+            if depth.cache_info().misses > MOST_SPACES:
+                raise Stopped
+            sides = {alive & column.masks[0] for column in facts.instance.labels} - {0, alive}
+            return max((1 + min(depth(side), depth(alive ^ side)) for side in sides), default=0)
+
+        if len(facts.instance.points) <= MOST_POINTS_FOR_RECURSION:
+            with suppress(Stopped):
+                return Fraction(depth((1 << facts.n) - 1)), None
+        return facts.measure("littlestone"), "the Littlestone dimension is from its search, which stops at log₂ n"
+
+    return facts._exact("the Littlestone dimension", compute)
 
 
 def _to_radius(facts: Facts, r: Fraction) -> Facts:
@@ -249,7 +271,7 @@ CLAIMS = [
         cases=lambda f: grid(t=[Fraction(1, 100), *SCALES]),
     ),
     _folklore("vc-below-littlestone", "d ≤ Littlestone", lambda f: f.measure("vc"), lambda f: f.measure("littlestone")),
-    _folklore("littlestone-below-log", "Littlestone ≤ log₂ n", lambda f: f.measure("littlestone"), lambda f: log2(f.n)),
+    _folklore("littlestone-below-log", "Littlestone ≤ log₂ n", _littlestone, lambda f: log2(f.n)),
     _folklore("log-below-cc", "log₂ n ≤ CC", lambda f: log2(f.n), lambda f: f.cc),
     _folklore("cc-below-fixed-set", "CC ≤ fixed-set cost", lambda f: f.cc, lambda f: f.measure("fixed-set")),
     _folklore("teaching-below-gic", "teaching cost ≤ GIC", lambda f: f.measure("teaching"), lambda f: f.gic),

@@ -1,0 +1,86 @@
+"""Once a limit is met, no long step starts, and what is left out costs no honesty."""
+
+import threading
+from fractions import Fraction
+
+import brute
+import pytest
+from helpers import goal_of, instance_of
+from hypothesis import given, settings
+
+import gicsolve
+from gicsolve import Limits
+from gicsolve._engine import identification, in_time
+from gicsolve._measures import splitting
+from gicsolve._model.limits import Budget
+from gicsolve._model.problem import Problem
+
+NO_TIME = Limits(time_limit=0)
+
+
+@pytest.fixture
+def all_large(monkeypatch):
+    monkeypatch.setattr(in_time, "QUICK_CONCEPTS", 0)
+
+
+@pytest.mark.filterwarnings("ignore:the proof was cut short")
+def test_no_strategy_is_made_after_the_limit(all_large, monkeypatch, tmp_path):
+    for module in ("_engine.identification", "_learners.contest", "_proofs.write_gic"):
+        for name in ("ratio_learner", "cost_complexity"):
+            monkeypatch.setattr(f"gicsolve.{module}.{name}", None)
+    source, proof = "intervals:n=14", tmp_path / "proof.jsonl"
+    result = gicsolve.gic(source, proof=proof, limits=Limits(node_limit=0))
+    assert (result.lower_bound, result.upper_bound) == (0, 14) and gicsolve.check(source, proof)
+    assert {each.status for each in gicsolve.learn("all", source, limits=NO_TIME).learners} == {"limit"}
+
+
+def test_a_replay_gives_way(all_large, monkeypatch):
+    problem, stop = Problem(gicsolve.load("cube:n=3")), threading.Event()
+    budget = Budget(Limits(stop=stop))
+    plan = identification.ratio_learner(problem, budget).plan
+    assert in_time.replay_in_time(problem, plan, budget).worst_cost == 3
+    monkeypatch.setattr(problem, "are_finished", lambda _: stop.set() or True)
+    assert in_time.replay_in_time(problem, plan, budget) is None
+
+
+@pytest.mark.parametrize("learner", ["ratio", "halving", "spy", "splitting", "mellow", "optimal"])
+def test_learners_stay_honest_without_their_strategies(all_large, learner):
+    whole = gicsolve.learn(learner, "intervals:n=5,k=2")
+    for nodes in (0, 1, 10, 30, 100):
+        part = gicsolve.learn(learner, "intervals:n=5,k=2", limits=Limits(node_limit=nodes, threads=1))
+        assert part.lower_bound <= whole.value <= part.upper_bound
+        assert part.optimum_bounds[0] <= whole.optimum <= part.optimum_bounds[1] <= part.upper_bound
+
+
+@settings(max_examples=60)
+@given(brute.cases())
+def test_the_plain_bound_holds_with_or_without_time_for_pairs(case):
+    problem, value = Problem(instance_of(case), goal_of(case)), brute.identification_cost(case)
+    bound = identification.plain_bound(problem)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(identification, "PAIR_SECONDS", 0)
+        assert value <= bound <= identification.plain_bound(problem)
+
+
+def test_a_stopped_splitting_index_names_no_long_list_of_edges(monkeypatch):
+    monkeypatch.setattr(splitting, "MOST_EDGES_AT_A_LIMIT", 5)
+    for nodes in (3, 21):  # among the concepts' edges, and just after them
+        result = gicsolve.measure("splitting", "intervals:n=6", radius="1/4", limits=Limits(node_limit=nodes))
+        assert (result.lower_bound, result.upper_bound) == (Fraction(1, 4), 1) and "edges" not in result.witness
+
+
+def test_a_packing_is_checked_within_the_limit():
+    def found(nodes):
+        return gicsolve.measure("packing", "cube:n=5", radius=0, limits=Limits(node_limit=nodes)).lower_bound
+
+    assert (found(40), found(70)) == (1, 32)
+
+
+def test_a_stopped_covering_counts_its_balls():
+    assert gicsolve.measure("covering", "cube:n=6", radius="1/6", limits=Limits(node_limit=65)).lower_bound == 10
+
+
+def test_later_worlds_are_left_out_at_a_limit():
+    options = {"targets": ["t8", "t12", "t9"], "flip": "2/5", "epsilon": "1/1000", "delta": "1/20"}
+    result = gicsolve.world_bound("thresholds:n=20", limits=NO_TIME, **options)
+    assert (result.status, len(result.worlds), result.active) == ("limit", 2, 0)
