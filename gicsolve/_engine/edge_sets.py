@@ -111,7 +111,7 @@ class EdgeSearch:
         top, bottom = edges.level.as_integer_ratio()
         values, weights, basis = maximise_least_row(
             top / bottom - node.cuts, node.lower * 1.0, node.upper * 1.0, self._nudges[node.kinds], node.basis,
-            0.99 / bottom if self.bounding else -np.inf,
+            0.99 / bottom if self.bounding else -np.inf, self.budget,
         )  # fmt: skip
         # A set below the level has top·size − bottom·marked ≥ 1 in every row, and so in any weighted mean of the rows.
         scaled = (weights * WEIGHT_SCALE).astype(np.int64)

@@ -1,13 +1,10 @@
 from __future__ import annotations
 
-import os
-
 import click
 
 import gicsolve
 
-from ..._model.errors import InputError
-from ..instance_options import ReadingCommand, instance_argument
+from ..instance_options import ReadingCommand, check_outputs, instance_argument
 from ..options import engine_option, goal_options, run_options, running
 from ..output import EXIT_STATUS, note, print_json
 
@@ -36,11 +33,7 @@ def command(
     """
     from ..._render.measures import gic_lines
 
-    if proof is not None:
-        if os.path.realpath(proof) == os.path.realpath(instance.name):
-            raise InputError(f"{proof}: that file holds the instance; choose another for --proof")
-        if not os.path.isdir(os.path.dirname(proof) or "."):
-            raise InputError(f"{proof}: cannot write it: its folder does not exist")
+    check_outputs(instance, proof=proof, plot=plot)
     with running(limits) as limits:
         result = gicsolve.gic(
             instance, goal=goal, engine=engine, limits=limits, pool_size=pool_size, proof=proof, plot=plot
