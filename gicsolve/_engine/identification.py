@@ -21,7 +21,7 @@ from .oracles import Hardest, OracleSearch, answer_mask
 ENGINES = ("search", "cpsat")
 FEW_ORACLES_LOG2 = 12  # up to here no strategy is consulted, so that GIC ≤ CC compares independent numbers
 ROUNDS_BEFORE_HELP = 2048  # and again whenever the rounds have doubled
-PAIR_SECONDS = 0.15  # after a limit, for showing that the cost is finite
+QUERIES_TRIED, PAIR_SECONDS = 1000, 0.15  # after a limit, for showing that the cost is finite
 
 
 def check_engine(engine: str) -> None:
@@ -78,7 +78,7 @@ def greedy_bound(problem: Problem, budget: Budget) -> tuple[Exact, int]:
 def plain_bound(problem: Problem) -> Exact:
     """An upper bound that takes no search: if all the queries finish, so do a few that each remove a concept."""
     clean = [query.answers for query in problem.queries if not query.answers.overlap]
-    if not (clean and all(map(problem.are_finished, group_equal(clean)))):
+    if not (clean and all(map(problem.are_finished, group_equal(clean[:: len(clean) // QUERIES_TRIED + 1])))):
         try:
             if inseparable_pair(problem, Budget(Limits(time_limit=PAIR_SECONDS))):
                 return INFINITY

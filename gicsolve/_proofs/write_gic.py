@@ -96,7 +96,7 @@ def _write_upper_half(file: BinaryIO, problem: Problem, result: Result, budget: 
     if not is_too_late(problem, budget):
         plan = ratio_learner(problem, _with_grace(budget.share(budget.seconds_left / 2, quiet=True))).plan
         strategy = replay_in_time(problem, plan, budget)
-    if _cost(strategy) > result.upper_bound:
+    if _cost(strategy) > result.upper_bound and not is_too_late(problem, budget):
         clock = _with_grace(budget.share(quiet=True))
         with suppress(Stopped):
             search = CaseSearch(problem, int(result.upper_bound / unit), clock)
