@@ -1,6 +1,6 @@
 """Times GIC and the measures on one thread, with CP-SAT beside the default engine where there is a choice.
 
-Run `python bench/measures.py`. It prints a Markdown table, and exits 1 if the engines disagree or a target is missed.
+Run `bench/run measures`. It prints a Markdown table, and exits 1 if the engines disagree or a target is missed.
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Measures proofs on one thread: their size, the time to write one against the time to solve, and the time to check.
 
-Run `python bench/proofs.py`. It prints a Markdown table, and exits 1 if a proof does not check or proves too little.
+Run `bench/run proofs`. It prints a Markdown table, and exits 1 if a proof does not check or proves too little.
 """
 
 import argparse

@@ -8,7 +8,7 @@ NO_WORDS = {"no", "n", "false", "f", "0", "-", "–", "absent", "none", "✗", "
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
 
 
 def quoted(text: object) -> str:

@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 def members(mask: int) -> Iterator[int]:
     """The set bits, in rising order."""
+    if mask.bit_count() > 1000:  # each step of the loop below copies the mask
+        yield from np.flatnonzero(unpack(mask, mask.bit_length())).tolist()
+        return
     while mask:
         lowest = mask & -mask
         yield lowest.bit_length() - 1

@@ -5,6 +5,7 @@ from __future__ import annotations
 import textwrap
 from typing import TYPE_CHECKING
 
+from .._formats.wording import counted
 from .._model.exact import show_exact
 from .columns import show_number
 
@@ -14,22 +15,18 @@ if TYPE_CHECKING:
 _UP_TO = {2: ", up to relabelling", 1: ", up to flipping labels", 0: ""}
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun == 'class' else 's'}"
-
-
 def hunt_lines(result: Hunt) -> list[str]:
     lines = [_headline(result)]
     if (instance := result.instance) is not None:
-        size = f"{_counted(len(instance.concepts), 'concept')} on {_counted(len(instance.points), 'point')}"
+        size = f"{counted(len(instance.concepts), 'concept')} on {counted(len(instance.points), 'point')}"
         lines.append(f"  {size}{', from which no one point or concept can go' if result.minimal else ''}:")
         lines += textwrap.wrap(" ".join(instance.concepts), 100, initial_indent="    ", subsequent_indent="    ")
         if result.quantities:
             lines.append("  " + ", ".join(f"{key} = {show_exact(value)}" for key, value in result.quantities.items()))
     lines.append(_coverage(result))
-    lines += [f"Skipped {_counted(count, 'class')}: {reason}." for reason, count in result.skipped.items()]
+    lines += [f"Skipped {counted(count, 'class')}: {reason}." for reason, count in result.skipped.items()]
     if result.undecided:
-        lines.append(f"Could not decide {_counted(result.undecided, 'class')} exactly.")
+        lines.append(f"Could not decide {counted(result.undecided, 'class')} exactly.")
     return lines
 
 
@@ -37,8 +34,8 @@ def _headline(result: Hunt) -> str:
     if result.outcome == "counterexample":
         return f"Counterexample to {result.expression}"
     if result.outcome == "holds":
-        cap = f" and {_counted(result.concepts, 'concept')}" if result.concepts < 2**result.points else ""
-        return f"Holds on up to {_counted(result.points, 'point')}{cap}: {result.expression}"
+        cap = f" and {counted(result.concepts, 'concept')}" if result.concepts < 2**result.points else ""
+        return f"Holds on up to {counted(result.points, 'point')}{cap}: {result.expression}"
     if result.value is None:
         return f"Nothing found for {result.expression}"
     value = show_number(result.value) if isinstance(result.value, float) else show_exact(result.value)
@@ -46,10 +43,10 @@ def _headline(result: Hunt) -> str:
 
 
 def _coverage(result: Hunt) -> str:
-    cap = f" of at most {_counted(result.concepts, 'concept')}" if result.concepts < 2**result.exhaustive_points else ""
-    reach = f"{cap} on up to {_counted(result.exhaustive_points, 'point')}{_UP_TO[len(result.relabellings)]}"
+    cap = f" of at most {counted(result.concepts, 'concept')}" if result.concepts < 2**result.exhaustive_points else ""
+    reach = f"{cap} on up to {counted(result.exhaustive_points, 'point')}{_UP_TO[len(result.relabellings)]}"
     if result.exhaustive:
-        return f"Exhaustive: all {_counted(result.examined, 'class')}{reach}."
+        return f"Exhaustive: all {counted(result.examined, 'class')}{reach}."
     cause = "Interrupted" if result.status == "interrupted" else "Not exhaustive"
     among = f", among them every one{reach}" if result.exhaustive_points else ""
-    return f"{cause}: examined {_counted(result.examined, 'class')}{among}."
+    return f"{cause}: examined {counted(result.examined, 'class')}{among}."
