@@ -82,5 +82,5 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="backslashreplace")
-    gc.set_threshold(200_000)  # a large strategy is many small objects, and took a third longer at the default
+    gc.set_threshold(200_000)  # a large strategy is many small objects, and took a tenth longer at the default
     sys.exit(run())

@@ -144,7 +144,7 @@ def distance_rows(instance: Instance) -> tuple[Iterator[NDArray[Any]], Fraction]
     if total >= 2**53 or len(table) * sum(states) > MAX_CELLS // 8:
         column = np.array(weights, dtype=np.int64 if total < 2**62 else object)
         return ((table != row) @ column for row in table), unit
-    # A float holds every sum of these integers exactly, and a product of float matrices is about 40 times faster.
+    # A float holds every sum of these integers exactly, and was 19 times faster on 5,000 × 100 labels.
     exact_float = np.float32 if total < 2**24 else np.float64
     has_label = np.vstack([column.matrix() for column in instance.labels]).astype(exact_float)
     weighted = has_label.T * np.repeat(weights, states).astype(exact_float)
