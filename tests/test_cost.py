@@ -1,6 +1,7 @@
 """Every engine for cost complexity against the brute force."""
 
 import math
+import random
 from fractions import Fraction
 
 import brute
@@ -112,4 +113,39 @@ def test_polishing_keeps_the_worst_case_and_never_raises_the_average(case):
 @given(brute.cases(most_points=4))
 def test_costs_past_a_machine_word(case):
     case.point_costs = [Fraction(2**64 + x, 3) for x in range(len(case.point_costs))]
+    assert run(case).value == brute.cost_complexity(case)
+
+
+@needs_kernel
+@pytest.mark.kernel
+@settings(max_examples=60)
+@given(brute.cases(most_concepts=9, most_points=150), switches)
+def test_more_queries_than_a_word_has_bits(case, without):
+    assert run(case, without=without).value == brute.cost_complexity(case)
+
+
+@pytest.mark.kernel
+@pytest.mark.parametrize("goal", [{"kind": "concept"}, {"kind": "class"}, {"delta": Fraction(1, 1200)}])
+def test_more_answers_than_a_byte_has_values(goal):
+    rng = random.Random(1)
+    rows = [tuple(h >> x & 1 for x in range(11)) for h in range(1300)]
+    given = [[rng.randrange(300) for _ in rows] for _ in range(3)]
+    parts = [[frozenset(h for h, a in enumerate(each) if a == answer) for answer in range(300)] for each in given]
+    case = brute.Case(rows, ["inf"] * 11, list(enumerate(parts, 1)), [h % 7 for h in range(1300)], [1] + [0] * 10, goal)
+    case.finished = lambda: {
+        "concept": lambda alive: len(alive) <= 1,
+        "class": lambda alive: len({h % 7 for h in alive}) <= 1,
+        None: lambda alive: len(alive) <= 2,
+    }[goal.get("kind")]
+    assert run(case).value == brute.cost_complexity(case)
+
+
+@pytest.mark.parametrize("bits", [20, 40, 58, 70])
+@settings(max_examples=25)
+@given(brute.cases())
+def test_distances_stay_exact_however_fine_the_masses(bits, case):
+    """The radius is one point's mass, and the others differ from it in the last bit."""
+    weights = [2**bits + x for x in range(len(case.masses))]
+    case.masses = [Fraction(weight, sum(weights)) for weight in weights]
+    case.goal = {"radius": case.masses[len(weights) // 2]}
     assert run(case).value == brute.cost_complexity(case)
