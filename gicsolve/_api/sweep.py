@@ -11,7 +11,7 @@ from .._formats.reading import Reading, checked
 from .._learners.records import Record
 from .._model.errors import InputError, unknown_name
 from .._model.files import FilePath, check_writable, write_text
-from .._model.goal import Goal
+from .._model.goal import Goal, given_goal
 from .._model.instance import Instance
 from .._model.limits import Budget, Limits
 from .._render.plots import check_plot
@@ -76,8 +76,7 @@ def sweep(
     thresholds:n=15,15,4,2,optimal,
     """
     budget, reading = Budget(limits), checked(options)
-    if not isinstance(goal, Goal | None):
-        raise InputError(f"goal: expected a Goal such as Goal('class'), found {goal!r}")
+    given_goal(goal)
     if output is not None:
         table_format(output)
         check_writable(output, keep={"the costs": reading.get("costs")})

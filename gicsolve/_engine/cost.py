@@ -29,8 +29,8 @@ def uses_kernel(problem: Problem) -> bool:
     return cost_kernel.kernel is not None and cost_kernel.fits_kernel(problem)
 
 
-def ratio_learner(problem: Problem, budget: Budget, first: int | None = None) -> Greedy:
-    return (cost_kernel.greedy_in_kernel if uses_kernel(problem) else greedy_in_python)(problem, budget, first)
+def ratio_learner(problem: Problem, budget: Budget) -> Greedy:
+    return (cost_kernel.greedy_in_kernel if uses_kernel(problem) else greedy_in_python)(problem, budget)
 
 
 def cost_complexity(

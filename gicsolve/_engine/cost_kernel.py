@@ -66,8 +66,8 @@ def _seconds_left(budget: Budget) -> float:
     return 0.0 if budget.interrupted else budget.seconds_left
 
 
-def greedy_in_kernel(problem: Problem, budget: Budget, first: int | None = None) -> Greedy:
-    search = _start(problem, budget, first, (), recording=False)
+def greedy_in_kernel(problem: Problem, budget: Budget) -> Greedy:
+    search = _start(problem, budget, None, (), recording=False)
     search.solve(0, _seconds_left(budget), -1, lambda *_: not budget.interrupted)
     return Greedy(search.plan(), mask_of(search.unsplittable), search.greedy_is_exact)
 

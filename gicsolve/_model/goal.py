@@ -55,6 +55,13 @@ class Goal:
         return {key: as_json(value) for key, value in vars(self).items() if value is not None}
 
 
+def given_goal(goal: Goal | None) -> Goal:
+    """A caller's `goal` argument, with the default for None."""
+    if not isinstance(goal, Goal | None):
+        raise InputError(f"goal: expected a Goal such as Goal('class'), found {goal!r}")
+    return goal or Goal()
+
+
 def goal_from_json(data: dict[str, Any]) -> Goal:
     kind = data.get("kind")
     return Goal(

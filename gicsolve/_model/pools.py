@@ -9,7 +9,7 @@ from math import comb
 
 from .errors import InputError, UnsupportedError
 from .exact import INFINITY
-from .goal import Goal
+from .goal import Goal, given_goal
 from .instance import Instance, label_table, merge_equal
 from .queries import Membership, PositiveExample, Rule
 
@@ -51,9 +51,7 @@ def pool_goal(instance: Instance, goal: Goal | None, pool_size: int) -> Goal:
     """The goal on each pool. Refuses a size, a goal or an instance that has no growth function."""
     if type(pool_size) is not int or pool_size < 1:
         raise InputError(f"--pool-size: expected a whole number of at least 1, found {pool_size!r}")
-    goal = goal or Goal()
-    if not isinstance(goal, Goal):
-        raise InputError(f"goal: expected a Goal such as Goal(delta=0.1), found {goal!r}")
+    goal = given_goal(goal)
     if goal.kind in ("class", "radius") or goal.allow_ambiguous:
         raise UnsupportedError("pools use the concept goal or --delta, and allow no ambiguity")
     check_pool_form(instance)

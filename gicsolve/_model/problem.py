@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from .bits import mask_of, members, pack
 from .errors import InputError, UnsupportedError
 from .exact import scale_to_integers
-from .goal import Goal
+from .goal import Goal, given_goal
 from .instance import Instance, group_equal, label_table
 from .sizes import MAX_CELLS, MAX_PAIRED_CONCEPTS
 
@@ -29,9 +29,7 @@ class Problem:
     """
 
     def __init__(self, instance: Instance, goal: Goal | None = None):
-        goal = goal or Goal()
-        if not isinstance(goal, Goal):
-            raise InputError(f"goal: expected a Goal such as Goal('class'), found {goal!r}")
+        goal = given_goal(goal)
         if goal.kind is None:
             goal = Goal("class" if instance.classes else "concept", allow_ambiguous=goal.allow_ambiguous)
         self.instance = instance

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .._model.errors import InputError, UnsupportedError
-from .._model.files import FilePath, atomic_writer
+from .._model.files import FilePath, atomic_writer, check_writable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -23,8 +23,7 @@ def check_plot(path: FilePath) -> str:
     kind = Path(path).suffix.lower().removeprefix(".")
     if kind not in PLOT_FORMATS:
         raise InputError(f"{path}: a plot's file name must end in .png, .svg or .pdf")
-    if not Path(path).resolve().parent.is_dir():
-        raise InputError(f"{path}: cannot write it: its folder does not exist")
+    check_writable(path, "--plot")
     if find_spec("matplotlib") is None:
         raise UnsupportedError("plots need matplotlib; install gicsolve with its `plot` extra")
     return kind
