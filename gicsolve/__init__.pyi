@@ -6,12 +6,12 @@ from ._gic.api import gic as gic
 from ._io.describe import describe as describe
 from ._io.export import export as export
 from ._io.families.catalogue import families as families
-from ._io.item_games import from_items as from_items
+from ._io.from_items import from_items as from_items
+from ._io.from_objects import from_function as from_function
+from ._io.from_objects import from_graph as from_graph
+from ._io.from_objects import from_sets as from_sets
+from ._io.from_objects import from_table as from_table
 from ._io.load import load as load
-from ._io.objects import from_function as from_function
-from ._io.objects import from_graph as from_graph
-from ._io.objects import from_sets as from_sets
-from ._io.objects import from_table as from_table
 from ._io.reading import Reading as Reading
 from ._keys.apply import apply as apply
 from ._keys.play import Session as Session

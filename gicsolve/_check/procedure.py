@@ -9,8 +9,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from gicsolve._io.names import fold
 from gicsolve._io.procedure import End, read_procedure
-from gicsolve._io.reading import fold
 from gicsolve._model.files import FilePath
 from gicsolve._model.instance import Instance
 from gicsolve._model.limits import Clock

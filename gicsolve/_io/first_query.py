@@ -2,7 +2,7 @@
 
 from gicsolve._model.instance import Instance, query_index
 
-from .reading import Finder
+from .names import Finder
 
 
 def first_query(instance: Instance, name: str | None) -> int | None:

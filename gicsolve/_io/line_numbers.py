@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from gicsolve._model.errors import InputError
 from gicsolve._model.spelling import option
 
-from .reading import Names, listed
+from .names import Names, listed
 
 
 def runs(numbers: Sequence[int]) -> list[str | int]:

@@ -14,8 +14,8 @@ from gicsolve._model.test import Question
 from gicsolve._text.wording import NO_WORDS, YES_WORDS, quoted, some
 
 from .grid import Cell
+from .names import fold, tidy
 from .numerals import Span, decimal_style, read_fraction, read_quantity, read_span
-from .reading import fold, tidy
 from .tables.states import SYNONYMS, is_not_available, state_key
 
 _SEPARATORS = (r"\|", r"\|| or ", r"[|/,;]| or ")  # between the states of a list, the surest first

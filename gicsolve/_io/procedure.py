@@ -27,10 +27,10 @@ from gicsolve._model.test import Question, Test
 from gicsolve._text.wording import quoted
 
 from .grid import text_of
+from .names import Finder, fold, tidy
 from .numerals import decimal_style, read_quantity, read_span
 from .observations import answers_seen
 from .readers.files import read_side_file
-from .reading import Finder, fold, tidy
 
 ENDINGS = (".csv", ".tsv", ".xlsx", ".md")
 _HEADINGS = {

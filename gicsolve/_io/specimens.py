@@ -14,11 +14,12 @@ from gicsolve._text.wording import counted, some
 
 from .advice import read_or_advise
 from .grid import Cell, Grid, text_of
+from .names import Finder, fold, tidy
 from .numerals import decimal_style
 from .observations import spans_in
 from .readers.files import read_grid
 from .readers.rows import read_rows
-from .reading import Finder, Reading, fold, tidy
+from .reading import Reading
 
 
 class Specimens:

@@ -12,7 +12,7 @@ import numpy as np
 
 from gicsolve._gic.cover import Cover, Setups
 from gicsolve._gic.cover_engines import make_cover
-from gicsolve._io.repricing import SWITCHED_OFF, repriced
+from gicsolve._io.changes.repricing import SWITCHED_OFF, repriced
 from gicsolve._model.answers import reserve_masks
 from gicsolve._model.equal_concepts import group_equal
 from gicsolve._model.errors import InternalError, UnsupportedError

@@ -11,9 +11,9 @@ from typing import Any
 from gicsolve._io.instance_file.prices import KINDS, check_one_kind, read_prices, read_setups, with_setups, write_setup
 from gicsolve._io.instance_file.queries import read_rule
 from gicsolve._io.json_fields import as_json_data, expect, with_exact_numbers
+from gicsolve._io.names import Finder
 from gicsolve._io.observations import find_answer
-from gicsolve._io.reading import CHANGES, Finder, Reading
-from gicsolve._io.repricing import SWITCHED_OFF, repriced, two_way
+from gicsolve._io.reading import CHANGES, Reading
 from gicsolve._io.saved_reading import with_changes
 from gicsolve._io.tables.fault_free import FAULT_FREE
 from gicsolve._model.descriptions import legend_of
@@ -38,6 +38,7 @@ from gicsolve._text.wording import counted, quoted, some
 from .costs import Entry, read_costs, read_priors
 from .known import QueryNames, fitting_concepts
 from .rates import after_known, read_rate, with_rates
+from .repricing import SWITCHED_OFF, repriced, two_way
 
 
 def changed(instance: Instance, options: Reading, other_names: Mapping[str, str | None] | None = None) -> Instance:

@@ -10,9 +10,10 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from gicsolve._io.grid import Grid, text_of
+from gicsolve._io.names import tidy
 from gicsolve._io.numerals import read_amounts, read_fraction, read_span
 from gicsolve._io.readers.files import read_side_file
-from gicsolve._io.reading import Reading, tidy
+from gicsolve._io.reading import Reading
 from gicsolve._io.tables.vocabulary import refuse_lifetimes
 from gicsolve._model.errors import InputError
 from gicsolve._model.exact import Exact, Number, read_cost, read_weight

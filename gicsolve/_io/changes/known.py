@@ -10,9 +10,9 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
+from gicsolve._io.names import Finder, tidy
 from gicsolve._io.numerals import decimal_style, read_quantity, read_span
 from gicsolve._io.observations import find_answer, observe
-from gicsolve._io.reading import Finder, tidy
 from gicsolve._model.descriptions import legend_of
 from gicsolve._model.errors import InputError
 from gicsolve._model.instance import Instance, owning_test, question_of

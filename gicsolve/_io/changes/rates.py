@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
+from gicsolve._io.names import fold
 from gicsolve._io.observations import find_answer
-from gicsolve._io.reading import fold
 from gicsolve._io.tables.fault_free import FAILS, FAULT_FREE, PASSES
 from gicsolve._model.chances import Chances, ChanceTable, StateChances, spread_evenly
 from gicsolve._model.errors import InputError

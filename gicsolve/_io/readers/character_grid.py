@@ -9,7 +9,8 @@ from decimal import Decimal
 from fractions import Fraction
 
 from gicsolve._io.grid import Cell, Declared, Grid
-from gicsolve._io.reading import Reading, tidy
+from gicsolve._io.names import tidy
+from gicsolve._io.reading import Reading
 from gicsolve._model.errors import InputError
 from gicsolve._model.legend import CharacterLegend, Legend
 from gicsolve._model.measurements import Ranges

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gicsolve._io.reading import tidy
+from gicsolve._io.names import tidy
 from gicsolve._model.errors import InputError
 
 _TOKEN = re.compile(

@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 
 from gicsolve._io.grid import Cell, Grid
-from gicsolve._io.reading import Reading, fold
+from gicsolve._io.names import fold
+from gicsolve._io.reading import Reading
 from gicsolve._model.errors import InputError
 from gicsolve._model.sizes import check_size
 from gicsolve._text.wording import quoted

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from gicsolve._io.advice import Doubt, either, stop
-from gicsolve._io.reading import Finder, Reading
+from gicsolve._io.names import Finder
+from gicsolve._io.reading import Reading
 from gicsolve._text.wording import some
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 from gicsolve._io.advice import Choice, Doubt, choose
 from gicsolve._io.grid import text_of
 from gicsolve._io.line_numbers import runs
-from gicsolve._io.reading import fold
+from gicsolve._io.names import fold
 from gicsolve._text.wording import quoted, some
 
 from .column import Column

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gicsolve._io.grid import Cell, Declared, Grid, text_of
+from gicsolve._io.names import fold, tidy
 from gicsolve._io.numerals import is_number
-from gicsolve._io.reading import fold, tidy
 from gicsolve._text.wording import NO_WORDS, YES_WORDS, quoted
 
 

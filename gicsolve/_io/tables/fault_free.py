@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from gicsolve._io.grid import Cell, text_of
-from gicsolve._io.reading import Finder, Reading, fold, listed, tidy
+from gicsolve._io.names import Finder, fold, listed, tidy
+from gicsolve._io.reading import Reading
 from gicsolve._model.errors import InputError
 from gicsolve._model.spelling import option
 from gicsolve._text.wording import NO_WORDS, YES_WORDS, quoted

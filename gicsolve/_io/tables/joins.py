@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gicsolve._io.grid import Cell, Declared, Grid, text_of
-from gicsolve._io.reading import Finder, Reading, fold
+from gicsolve._io.names import Finder, fold
+from gicsolve._io.reading import Reading
 from gicsolve._model.errors import InputError
 from gicsolve._model.queries import make_unique
 from gicsolve._model.sizes import check_size

@@ -10,8 +10,9 @@ from typing import cast
 from gicsolve._io.advice import Doubt, choose, stop
 from gicsolve._io.grid import Cell, Grid, text_of
 from gicsolve._io.line_numbers import line_filter
+from gicsolve._io.names import Finder, Name, fold, tidy
 from gicsolve._io.numerals import is_number
-from gicsolve._io.reading import Finder, Name, Reading, fold, tidy
+from gicsolve._io.reading import Reading
 from gicsolve._model.errors import InputError
 from gicsolve._model.spelling import option
 from gicsolve._text.wording import NO_WORDS, YES_WORDS, counted, quoted

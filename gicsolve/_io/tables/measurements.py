@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from gicsolve._io.grid import Cell, Grid, text_of
+from gicsolve._io.names import Finder, fold
 from gicsolve._io.numerals import (
     LONGEST,
     Span,
@@ -19,7 +20,7 @@ from gicsolve._io.numerals import (
     read_span,
     with_point,
 )
-from gicsolve._io.reading import Finder, Reading, fold
+from gicsolve._io.reading import Reading
 from gicsolve._model.errors import InputError
 from gicsolve._model.exact import read_weight
 from gicsolve._model.measurements import Range, Ranges, as_decimal

@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from gicsolve._io.grid import Cell, text_of
+from gicsolve._io.names import fold
 from gicsolve._io.numerals import read_either_style, read_fraction, read_span
-from gicsolve._io.reading import Reading, fold
+from gicsolve._io.reading import Reading
 from gicsolve._model.answers import Answers
 from gicsolve._model.chances import Chances, StateChances, spread_evenly
 from gicsolve._model.errors import InputError

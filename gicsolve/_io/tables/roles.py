@@ -9,8 +9,9 @@ from itertools import combinations
 from typing import Any, Literal, TypeAlias
 
 from gicsolve._io.grid import Grid, text_of
+from gicsolve._io.names import Finder, Names, fold
 from gicsolve._io.numerals import read_fraction, read_span
-from gicsolve._io.reading import OPTIONS, Finder, Names, Reading, fold
+from gicsolve._io.reading import OPTIONS, Reading
 from gicsolve._model.errors import InputError
 from gicsolve._model.spelling import option
 from gicsolve._text.wording import quoted

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, TypeAlias
 
 from gicsolve._io.grid import Cell, Grid, text_of
-from gicsolve._io.reading import Finder, Reading, tidy
+from gicsolve._io.names import Finder, tidy
+from gicsolve._io.reading import Reading
 from gicsolve._model.errors import InputError
 from gicsolve._model.queries import make_unique
 from gicsolve._model.sizes import check_size

@@ -12,7 +12,8 @@ from fractions import Fraction
 from typing import Any
 
 from gicsolve._io.grid import Cell, Grid
-from gicsolve._io.reading import Reading, fold
+from gicsolve._io.names import fold
+from gicsolve._io.reading import Reading
 from gicsolve._model.errors import InputError
 
 from .column import Column

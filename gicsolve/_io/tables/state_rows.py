@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gicsolve._io.grid import Cell, Grid, text_of
-from gicsolve._io.reading import Reading, fold, tidy
+from gicsolve._io.names import fold, tidy
+from gicsolve._io.reading import Reading
 from gicsolve._model.errors import InputError
 from gicsolve._text.wording import NO_WORDS, TICKS, YES_WORDS, quoted
 

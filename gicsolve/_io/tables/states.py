@@ -12,8 +12,9 @@ from unicodedata import normalize
 import numpy as np
 
 from gicsolve._io.grid import Cell
+from gicsolve._io.names import fold, listed, tidy
 from gicsolve._io.numerals import read_number
-from gicsolve._io.reading import Reading, fold, listed, tidy
+from gicsolve._io.reading import Reading
 from gicsolve._model.answers import Answers
 from gicsolve._text.wording import NO_WORDS, YES_WORDS
 

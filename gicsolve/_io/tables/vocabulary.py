@@ -15,7 +15,7 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 
-from gicsolve._io.reading import fold
+from gicsolve._io.names import fold
 from gicsolve._model.errors import InputError
 from gicsolve._text.wording import NO_WORDS, YES_WORDS, quoted
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gicsolve._io.grid import text_of
+from gicsolve._io.names import Finder, tidy
 from gicsolve._io.readers.files import read_side_file
-from gicsolve._io.reading import Finder, tidy
 from gicsolve._model.errors import InputError
 from gicsolve._model.queries import make_unique
 from gicsolve._text.wording import quoted

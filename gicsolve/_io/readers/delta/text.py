@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
 
+from gicsolve._io.names import tidy
 from gicsolve._io.readers.characters import read_decimal
-from gicsolve._io.reading import tidy
 from gicsolve._model.errors import InputError
 from gicsolve._model.legend import Caption
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
+from gicsolve._io.names import tidy
 from gicsolve._io.readers.characters import Taxon, Value
-from gicsolve._io.reading import tidy
 from gicsolve._model.legend import Caption
 from gicsolve._model.spelling import option
 from gicsolve._text.wording import counted, some

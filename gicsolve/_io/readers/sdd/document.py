@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from typing import TYPE_CHECKING, TypeVar
 
+from gicsolve._io.names import tidy
 from gicsolve._io.readers.characters import read_decimal
-from gicsolve._io.reading import tidy
 from gicsolve._model.errors import InputError
 from gicsolve._model.legend import Caption
 from gicsolve._text.wording import quoted

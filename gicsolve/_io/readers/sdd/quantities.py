@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from decimal import ROUND_CEILING, Context, Decimal
 from typing import TYPE_CHECKING, NamedTuple
 
-from gicsolve._io.reading import tidy
+from gicsolve._io.names import tidy
 from gicsolve._text.wording import quoted
 
 from .document import Dataset

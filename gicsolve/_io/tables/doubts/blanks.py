@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from gicsolve._io.advice import Doubt, choose, either
+from gicsolve._io.names import fold, listed
 from gicsolve._io.numerals import read_either_style, read_span
-from gicsolve._io.reading import fold, listed
 from gicsolve._io.tables.cell_advice import FoundCell, one_doubt
 from gicsolve._io.tables.column import Column
 from gicsolve._io.tables.schema import Schema

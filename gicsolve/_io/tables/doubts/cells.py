@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from gicsolve._io.advice import Doubt, choose
+from gicsolve._io.names import fold
 from gicsolve._io.numerals import is_number
-from gicsolve._io.reading import fold
 from gicsolve._io.tables.cell_advice import Found, FoundCell, as_unknown, columns_of, one_doubt, with_meanings
 from gicsolve._io.tables.measurements import Measured
 from gicsolve._io.tables.schema import Schema

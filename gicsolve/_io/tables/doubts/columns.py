@@ -12,8 +12,8 @@ from itertools import pairwise
 
 from gicsolve._io.advice import Doubt, choose
 from gicsolve._io.grid import text_of
+from gicsolve._io.names import fold
 from gicsolve._io.numerals import read_either_style, read_span
-from gicsolve._io.reading import fold
 from gicsolve._io.tables.column import Column
 from gicsolve._io.tables.measurements import MOST_NUMERIC_STATES
 from gicsolve._io.tables.schema import Schema

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
 from gicsolve._io.advice import Doubt, choose
+from gicsolve._io.names import fold
 from gicsolve._io.numerals import is_number
-from gicsolve._io.reading import fold
 from gicsolve._io.tables.column import Column
 from gicsolve._io.tables.measurements import MOST_NUMERIC_STATES
 from gicsolve._io.tables.schema import Schema

@@ -9,8 +9,8 @@ from itertools import pairwise
 from gicsolve._io.advice import Doubt, choose, either
 from gicsolve._io.grid import Cell, text_of
 from gicsolve._io.line_numbers import runs
+from gicsolve._io.names import fold, tidy
 from gicsolve._io.numerals import is_number
-from gicsolve._io.reading import fold, tidy
 from gicsolve._io.tables.column import Column
 from gicsolve._io.tables.layout import filled
 from gicsolve._io.tables.row_roles import OtherRow, Rows

@@ -13,8 +13,8 @@ import numpy as np
 from gicsolve._io.advice import Choice, Doubt, choose
 from gicsolve._io.grid import text_of
 from gicsolve._io.line_numbers import runs
+from gicsolve._io.names import fold, tidy
 from gicsolve._io.numerals import is_number, read_span
-from gicsolve._io.reading import fold, tidy
 from gicsolve._io.tables.column import Column
 from gicsolve._io.tables.layout import MOST_TITLES, keeps_all_rows
 from gicsolve._io.tables.row_roles import Rows

@@ -9,8 +9,8 @@ from itertools import groupby
 
 from gicsolve._io.advice import Doubt, choose
 from gicsolve._io.grid import text_of
+from gicsolve._io.names import fold
 from gicsolve._io.numerals import read_span
-from gicsolve._io.reading import fold
 from gicsolve._io.tables.cell_advice import FoundCell, as_unknown, column_names, one_doubt, with_meanings
 from gicsolve._io.tables.column import Column
 from gicsolve._io.tables.schema import Schema

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 
 from gicsolve._io.advice import Choice, Doubt, choose
 from gicsolve._io.grid import text_of
+from gicsolve._io.names import fold
 from gicsolve._io.numerals import read_either_style
-from gicsolve._io.reading import fold
 from gicsolve._io.tables.column import Column
 from gicsolve._io.tables.schema import Schema
 from gicsolve._io.tables.vocabulary import suggests

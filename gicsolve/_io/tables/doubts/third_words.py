@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from gicsolve._io.advice import Doubt
-from gicsolve._io.reading import fold
+from gicsolve._io.names import fold
 from gicsolve._io.tables.schema import Schema
 from gicsolve._io.tables.states import is_not_available
 from gicsolve._io.tables.vocabulary import says_no, says_yes

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from gicsolve._io.instance_file.prices import with_setups
 from gicsolve._model.answers import Answers
 from gicsolve._model.errors import UnsupportedError
 from gicsolve._model.exact import INFINITY
@@ -20,8 +21,6 @@ from gicsolve._model.sizes import check_size
 from gicsolve._model.spelling import option
 from gicsolve._model.test import Question, Test
 from gicsolve._text.wording import quoted
-
-from .instance_file.prices import with_setups
 
 # For a place among the declared queries: the query's new cost, answer_costs or target_costs.
 NewPrices: TypeAlias = Mapping[int, Mapping[str, Any]]
