@@ -22,8 +22,9 @@ from gicsolve._model.strategy import STRATEGY_FORMAT
 
 from .chance import allows_error, check_chance_result, check_guessing_strategy
 from .cost import check_cost_proof, read_capped
-from .fields import PROOF_FORMAT, Lines, Rejected, fingerprint, read, require, require_numbers
+from .fields import Lines, Rejected, read, require, require_numbers
 from .gic import check_gic_proof
+from .header import PROOF_FORMAT, fingerprint
 from .items import ItemRules, check_item_proof, game_fingerprint, with_queries_of
 from .pools import ProofCheck, check_pools
 from .randomized import check_randomized_proof

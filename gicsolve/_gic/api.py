@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from gicsolve._check.fields import with_empty_proof
+from gicsolve._check.header import with_empty_proof
 from gicsolve._io.load import Source, load
 from gicsolve._model.errors import UnsupportedError
 from gicsolve._model.files import FilePath, check_outputs

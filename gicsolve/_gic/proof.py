@@ -12,7 +12,7 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import BinaryIO
 
-from gicsolve._check.fields import proof_writer, write_line
+from gicsolve._check.header import proof_writer, write_line
 from gicsolve._model.bits import mask_of
 from gicsolve._model.errors import InternalError
 from gicsolve._model.exact import INFINITY, Exact

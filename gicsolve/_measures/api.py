@@ -6,7 +6,7 @@ import pkgutil
 from collections.abc import Mapping
 from fractions import Fraction
 
-from gicsolve._check.fields import with_empty_proof
+from gicsolve._check.header import with_empty_proof
 from gicsolve._gic.api import value_lines
 from gicsolve._gic.identification import check_engine
 from gicsolve._gic.proof import prepare_proof

@@ -11,7 +11,7 @@ from fractions import Fraction
 from itertools import islice
 from typing import Any
 
-from gicsolve._check.fields import proof_writer, write_line
+from gicsolve._check.header import proof_writer, write_line
 from gicsolve._gic.cover import Bracket, setups_of
 from gicsolve._gic.cover_engines import make_cover
 from gicsolve._model.bits import mask_of, members

@@ -22,7 +22,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gicsolve._chance.matrix_game import FloatGame, solve_exactly
-from gicsolve._check.fields import proof_writer, write_line
+from gicsolve._check.header import proof_writer, write_line
 from gicsolve._model.bits import mask_of
 from gicsolve._model.errors import UnsupportedError
 from gicsolve._model.exact import INFINITY, Exact, scale_to_integers

@@ -14,7 +14,7 @@ import zlib
 from collections.abc import Iterator
 
 from gicsolve import _kernel
-from gicsolve._check.fields import fingerprint
+from gicsolve._check.header import fingerprint
 from gicsolve._model.errors import InputError
 from gicsolve._model.files import FilePath, atomic_writer, failing_as
 from gicsolve._model.frozen import as_json

@@ -15,7 +15,7 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gicsolve._check.fields import proof_writer, write_line
+from gicsolve._check.header import proof_writer, write_line
 from gicsolve._model.errors import TooLarge
 from gicsolve._model.exact import INFINITY, Exact, show_exact
 from gicsolve._model.files import FilePath

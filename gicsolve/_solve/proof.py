@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import AbstractContextManager
 from typing import BinaryIO
 
-from gicsolve._check.fields import proof_writer, write_line
+from gicsolve._check.header import proof_writer, write_line
 from gicsolve._model.errors import UnsupportedError
 from gicsolve._model.exact import INFINITY
 from gicsolve._model.files import FilePath

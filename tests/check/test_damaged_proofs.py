@@ -29,7 +29,8 @@ from gicsolve._check import gic as check_gic
 from gicsolve._check import oracle as check_oracle
 from gicsolve._check import randomized as check_randomized
 from gicsolve._check import split as check_split
-from gicsolve._check.fields import Rejected, fingerprint, require
+from gicsolve._check.fields import Rejected, require
+from gicsolve._check.header import fingerprint
 from gicsolve._check.position import Position
 from gicsolve._check.sums import SumBound, check_sum
 from gicsolve._model.limits import Clock

@@ -10,7 +10,7 @@ import pytest
 
 import gicsolve
 from gicsolve import Goal, Limits
-from gicsolve._check.fields import with_empty_proof
+from gicsolve._check.header import with_empty_proof
 from gicsolve._model.limits import Clock
 from gicsolve._model.result import unstarted_result
 

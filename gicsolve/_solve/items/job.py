@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from gicsolve import _kernel
-from gicsolve._check.fields import open_with_header
+from gicsolve._check.header import open_with_header
 from gicsolve._check.items import game_fingerprint
 from gicsolve._model.errors import UnsupportedError
 from gicsolve._model.item_instance import ItemInstance, needs_no_list, with_list

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import wraps
 from typing import Any, NamedTuple, TypeAlias
 
-from gicsolve._check.fields import with_empty_proof
+from gicsolve._check.header import with_empty_proof
 from gicsolve._io.first_query import first_query
 from gicsolve._model.arguments import read_number
 from gicsolve._model.errors import UnsupportedError
