@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-from .bits import mask_of, members, pack
-from .distances import look_alikes, parting_counts
+from .bits import mask_of, members
 from .equal_concepts import group_equal
 from .exact import INFINITY, Exact
 from .limits import Clock, Stopped
@@ -90,7 +87,7 @@ def _is_surely_finite(problem: Problem, clock: Clock) -> bool:
         if tried and all(rule.are_finished(group) for group in group_equal(tried, singles=False)):
             return True
     try:
-        for concept, alike in enumerate(inseparable_rows(problem, clock)):
+        for concept, alike in enumerate(problem.inseparable_rows(clock)):
             clock.check_time()
             earlier = alike & ((1 << concept) - 1)
             if isinstance(rule, SharedOutput):
@@ -102,12 +99,3 @@ def _is_surely_finite(problem: Problem, clock: Clock) -> bool:
     except Stopped:
         return False
     return True
-
-
-def inseparable_rows(problem: Problem, clock: Clock) -> Iterator[int]:
-    """Yield, for each concept in turn, the mask of those that too few queries are sure to part from it."""
-    if problem.parters_needed == 1:
-        yield from look_alikes(problem.instance, clock)
-        return
-    for concept in range(problem.size):
-        yield pack(parting_counts(problem.instance, concept, clock) < problem.parters_needed)

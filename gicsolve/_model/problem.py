@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
@@ -220,16 +220,22 @@ class Problem:
         return 1 if self.repeat else 2 * self.errors + 1
 
     def parters_missing(self, g: int, h: int) -> int:
+        """Return how many more such queries these two concepts need."""
         return self.parters_needed - int(parting_counts(self.instance, g, Clock())[h])
 
+    def inseparable_rows(self, clock: Clock) -> Iterator[int]:
+        """Yield, for each concept in turn, the mask of those that too few queries are sure to part from it."""
+        if self.parters_needed == 1:
+            yield from look_alikes(self.instance, clock)
+            return
+        for concept in range(self.size):
+            yield pack(parting_counts(self.instance, concept, clock) < self.parters_needed)
+
     def inseparable_pairs(self, most: int, clock: Clock) -> tuple[int, list[tuple[int, int]]]:
-        """How many conflicting pairs too few queries are sure to part, and the first `most` of them."""
-        rows = look_alikes(self.instance, clock)
-        if self.parters_needed > 1:
-            rows = (pack(parting_counts(self.instance, h, clock) < self.parters_needed) for h in range(self.size))
+        """Return how many pairs of rivals too few queries are sure to part, and the first `most` of them."""
         count = 0
         pairs: list[tuple[int, int]] = []
-        for concept, alike in enumerate(rows):
+        for concept, alike in enumerate(self.inseparable_rows(clock)):
             later = (alike & self.rule.rivals(concept)) >> concept << concept
             count += later.bit_count()
             pairs += [(concept, other) for other in islice(members(later), most - len(pairs))]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from gicsolve._model.bounds import inseparable_rows
 from gicsolve._model.distances import reserve_pairs
 from gicsolve._model.exact import INFINITY
 from gicsolve._model.limits import Clock, Stopped
@@ -80,7 +79,7 @@ def _key_that_parts_most(problem: Problem, search_options: SearchOptions, clock:
     lenient_options = SearchOptions(first=search_options.first, objective=Objective(search_options.objective.minimize))
     try:
         reserve_pairs(problem.instance, share, 1, "the look-alikes among")
-        rows = enumerate(inseparable_rows(problem, share.with_grace()))
+        rows = enumerate(problem.inseparable_rows(share.with_grace()))
         # To part the rivals may leave a set with no shared output. To part all whose outputs differ does not.
         on_pairs = same_class(problem.rule.acceptable) if isinstance(problem.rule, SharedOutput) else problem.rule
         rule = NoConflict([on_pairs.rivals(concept) & ~alike for concept, alike in rows])
