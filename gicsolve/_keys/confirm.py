@@ -15,8 +15,8 @@ from gicsolve._model.instance import owning_test, queries_by_test
 from gicsolve._model.measurements import Measurement, Range
 from gicsolve._model.problem import Problem
 from gicsolve._model.test import Test
+from gicsolve._text.characters import Character
 from gicsolve._text.outline import Outline
-from gicsolve._text.statements import Character
 
 MOST_SHOWN = 2  # for a step
 MOST_COMPARED = 12  # for a step, the cheapest first

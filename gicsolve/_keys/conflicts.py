@@ -11,7 +11,7 @@ from gicsolve._io.observations import Observation, find_answer, is_no_value, obs
 from gicsolve._io.specimens import Specimens
 from gicsolve._model.descriptions import Cell, Descriptions, RecordedTest
 from gicsolve._model.errors import InputError
-from gicsolve._text.statements import spans_words
+from gicsolve._text.characters import spans_words
 from gicsolve._text.values import fit
 
 MOST_NAMED = 3  # of a row's conflicts, in its line

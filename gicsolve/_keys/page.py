@@ -24,9 +24,9 @@ from gicsolve._model.problem import Problem
 from gicsolve._model.stop_rules import AtMost, SharedOutput
 from gicsolve._model.strategy import Node, Strategy
 from gicsolve._model.test import Test
+from gicsolve._text.characters import Character
 from gicsolve._text.leads import each_seen, joined
 from gicsolve._text.outline import Lead, Outline, Reading
-from gicsolve._text.statements import Character
 from gicsolve._text.terminal import plain
 
 from .confirm import Statement

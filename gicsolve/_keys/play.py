@@ -39,7 +39,7 @@ from gicsolve._solve.api import choose_job
 from gicsolve._solve.items.job import bare_problem, is_small, list_needer
 from gicsolve._solve.jobs.chance import read_statement
 from gicsolve._solve.options import SolveOptions
-from gicsolve._text.statements import Character
+from gicsolve._text.characters import Character
 
 MOST_RANKED = 20  # concepts left, for each of which all the others are compared
 MOST_TO_CONFIRM = 1000  # tests that are looked at for a result

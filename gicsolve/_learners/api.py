@@ -20,8 +20,9 @@ from gicsolve._model.records import RunRecord
 from gicsolve._model.result import unstarted_result
 from gicsolve._model.spelling import option
 from gicsolve._policies.policy import Policy
-from gicsolve._text.columns import columns, show_number, show_span
+from gicsolve._text.columns import columns
 from gicsolve._text.terminal import plain, stop_lines
+from gicsolve._text.values import show_number, show_span
 
 from .contest import LEARNERS, Contest, Played, read_order
 from .guarantees import Guarantees

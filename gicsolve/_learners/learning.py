@@ -17,8 +17,9 @@ from gicsolve._model.records import Bound, Record, RunRecord
 from gicsolve._model.result import Result
 from gicsolve._model.strategy import Strategy, names_of
 from gicsolve._policies.policy import Policy
-from gicsolve._text.columns import columns, show_bound, show_number, show_span
+from gicsolve._text.columns import columns
 from gicsolve._text.terminal import plain, stop_lines
+from gicsolve._text.values import show_bound, show_number, show_span
 from gicsolve._text.wording import counted
 
 from .contest import Contest, Played

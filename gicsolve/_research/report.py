@@ -25,9 +25,9 @@ from gicsolve._model.spelling import option
 from gicsolve._model.statement import Statement
 from gicsolve._model.stop_rules import AtMost
 from gicsolve._solve.summary import infinite_lines, show_value
-from gicsolve._text.columns import columns, show_number, show_span
+from gicsolve._text.columns import columns
 from gicsolve._text.terminal import plain, why_stopped
-from gicsolve._text.values import with_decimal
+from gicsolve._text.values import show_number, show_span, with_decimal
 from gicsolve._text.wording import counted
 
 

@@ -14,10 +14,10 @@ from gicsolve._model.result import Result
 from gicsolve._model.spelling import option
 from gicsolve._model.statement import IN_A_TABLE, IN_THEORY, Nouns, is_of_table
 from gicsolve._model.strategy import Strategy
-from gicsolve._text.columns import columns, show_span
+from gicsolve._text.columns import columns
 from gicsolve._text.outline import Outline
 from gicsolve._text.terminal import plain, why_stopped
-from gicsolve._text.values import fit, show_cost, show_price, with_decimal
+from gicsolve._text.values import fit, show_cost, show_price, show_span, with_decimal
 from gicsolve._text.wording import counted
 
 from .chance_summary import chance_facts, curve_lines, floor_lines, lottery_lines, right_lines

@@ -18,8 +18,8 @@ from gicsolve._model.instance import owning_test, question_of
 from gicsolve._model.strategy import Node, Strategy, walk
 from gicsolve._model.test import Question, Test
 
+from .characters import Character
 from .leads import ANYTHING_ELSE, Seen, StateOrder, each_seen, joined, lead_words, wrong_words
-from .statements import Character
 from .terminal import plain
 from .values import fit, show_chance, show_price
 from .wording import counted

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from decimal import Context
+from decimal import Context, Decimal
 from fractions import Fraction
 
-from gicsolve._model.exact import INFINITY, Exact, show_exact
+from gicsolve._model.exact import INFINITY, SHOWN_DIGITS, Exact, show_exact
+from gicsolve._model.records import Bound
 
 LONGEST_NAME = 160  # cutting a name any shorter could make two of them look alike
 LONGEST_FRACTION = 40  # characters; only the JSON has a longer one in full
+SHORT_FRACTION = 6  # characters, up to which `show_number` does not round
 PRICE_DIGITS = 3
 
 
@@ -51,10 +53,41 @@ def with_decimal(value: Exact, unit: str = "") -> str:
     if "/" not in exact:
         return exact
     if len(exact) > LONGEST_FRACTION:
-        return f"≈ {show_cost(value, 6)}"
+        return f"≈ {show_cost(value, SHOWN_DIGITS)}"
     if "/" not in decimal:
         return f"{exact} = {decimal}"
-    return f"{exact} ≈ {show_cost(round(Fraction(value), 2)) if value >= 1 else format(float(value), '.3g')}"
+    rounded = show_cost(round(Fraction(value), 2)) if value >= 1 else f"{float(value):.3g}"
+    return f"{exact} ≈ {rounded}"
+
+
+def show_number(value: Fraction | float | None) -> str:
+    """A whole number or a short fraction as it is, and anything else rounded, after a ≈.
+
+    >>> show_number(Fraction(7, 2)), show_number(2**0.5), show_number(123456.7), show_number(1 + Fraction(1, 3**10000))
+    ('7/2', '≈1.414', '≈123,457', '≈1')
+    """
+    if value is None:
+        return "-"
+    if value in (INFINITY, -INFINITY):
+        return str(value)
+    if not isinstance(value, float):
+        if abs(value) >= 10**300:  # a float could not hold it
+            return f"≈{Decimal(round(value)):.4g}"
+        if value.denominator == 1 or len(show_exact(abs(value))) <= SHORT_FRACTION:
+            return str(value)
+    rounded = float(value)
+    return f"≈{rounded:,.0f}" if 1000 <= abs(rounded) < 10**12 else f"≈{rounded:.4g}"
+
+
+def show_span(lower_bound: Exact, upper_bound: Exact) -> str:
+    """Two bounds as "3 to 5", or as one value if they have met."""
+    low, high = show_exact(lower_bound), show_exact(upper_bound)
+    return low if lower_bound == upper_bound else f"{low} to {high}"
+
+
+def show_bound(bound: Bound) -> str:
+    """A formula's value, and then the formula and its source."""
+    return f"{show_number(bound.value)}  ({bound.expression}; {bound.source})"
 
 
 def show_chance(chance: Fraction) -> str:
@@ -75,11 +108,14 @@ def show_likeliest(chances: Mapping[str, Fraction], width: int | None = None) ->
 
 def fit(names: Sequence[str], width: int | None, joint: str = ", ") -> str:
     """As many names as fit in about `width` characters, and how many more there are."""
-    if width is None:
+    if width is None or not names:
         return joint.join(names)
     longest = max(width, LONGEST_NAME)
     shown, used = 1, len(names[0])
-    while shown < len(names) and (used := used + len(joint) + len(names[shown])) <= width:
+    for name in names[1:]:
+        used += len(joint) + len(name)
+        if used > width:
+            break
         shown += 1
     text = joint.join(name if len(name) <= longest else name[: longest - 1] + "…" for name in names[:shown])
     return text + (f" and {len(names) - shown:,} more" if shown < len(names) else "")

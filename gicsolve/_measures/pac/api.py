@@ -26,8 +26,9 @@ from gicsolve._model.result import Result
 from gicsolve._model.spelling import option
 from gicsolve._solve.growth import cost_growth
 from gicsolve._solve.summary import show_names
-from gicsolve._text.columns import columns, show_number
+from gicsolve._text.columns import columns
 from gicsolve._text.terminal import show_bounds, why_stopped
+from gicsolve._text.values import show_number
 
 from .pool import HardWorld
 from .search import CostSearch, ErrorAtBudget

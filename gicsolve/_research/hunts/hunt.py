@@ -24,8 +24,8 @@ from gicsolve._research.claims.claim import Claim
 from gicsolve._research.claims.own import Learners, read_learners
 from gicsolve._research.claims.scope import DEFINITIONS, TermValue
 from gicsolve._research.claims.truth import NoValue, Truth
-from gicsolve._text.columns import show_number
 from gicsolve._text.terminal import stop_lines
+from gicsolve._text.values import show_number
 from gicsolve._text.wording import counted
 
 from .examine import Examiner, Find, HuntTarget

@@ -25,8 +25,9 @@ from gicsolve._model.queries import Membership
 from gicsolve._model.records import Bound, RunRecord
 from gicsolve._model.result import Result
 from gicsolve._model.spelling import option
-from gicsolve._text.columns import columns, show_bound
+from gicsolve._text.columns import columns
 from gicsolve._text.terminal import stop_lines
+from gicsolve._text.values import show_bound
 
 from .worlds import HALF
 

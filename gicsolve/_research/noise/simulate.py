@@ -17,9 +17,10 @@ from gicsolve._model.limits import Clock, Limits, Status
 from gicsolve._model.records import Bound, RunRecord
 from gicsolve._model.sizes import MAX_SAMPLE
 from gicsolve._model.spelling import option
-from gicsolve._text.columns import columns, show_bound, show_number
+from gicsolve._text.columns import columns
 from gicsolve._text.plots import figure
 from gicsolve._text.terminal import plain, stop_lines
+from gicsolve._text.values import show_bound, show_number
 from gicsolve._text.wording import counted
 
 from .estimators import Task

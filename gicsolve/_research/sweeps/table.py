@@ -21,8 +21,8 @@ from gicsolve._model.files import FilePath
 from gicsolve._model.queries import make_unique
 from gicsolve._model.spelling import option
 from gicsolve._text.columns import columns as aligned
-from gicsolve._text.columns import show_number
 from gicsolve._text.terminal import plain
+from gicsolve._text.values import show_number
 
 from .latex import as_mathematics, latex_table
 

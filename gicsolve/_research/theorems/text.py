@@ -13,9 +13,10 @@ from gicsolve._model.exact import INFINITY
 from gicsolve._model.files import FilePath
 from gicsolve._model.goal import Goal
 from gicsolve._model.spelling import option
-from gicsolve._text.columns import columns, show_number
+from gicsolve._text.columns import columns
 from gicsolve._text.plots import figure
 from gicsolve._text.terminal import plain, stop_lines
+from gicsolve._text.values import show_number
 
 if TYPE_CHECKING:
     from gicsolve._research.claims.claim import Check
