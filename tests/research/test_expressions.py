@@ -26,6 +26,7 @@ def cell(text, instance=WARMUTH, **options):
     [
         ("cc - gic", 1),
         ("recursive-teaching-vc", 1),
+        ("cc(rounds=1, round-cost=1) - fixed-set", 1),
         ("rtd / vc", Fraction(3, 2)),
         ("concepts + points·queries", 35),
         ("2^3^2 - -2**2", 516),
@@ -61,6 +62,7 @@ def test_values_are_exact(text, value):
         *[(text, "undefined") for text in ("binomial(1/2, 1)", "gic(delta=sqrt(1/2))", "2^inf")],
         *[(text, "undecided") for text in ("9^9^9^9", "exp(exp(9))", "binomial(10^9, 10^8)", "ln(30030)^99")],
         ("sqrt(2)*sqrt(3) <= sqrt(6)", "undecided"),
+        ("2^(5000/3)", "undecided"),
         *[(text, "not_applicable") for text in ("risk", "gic(delta=2) + 1", "cc(pool_size=1/2)", "splitting(tau=2)")],
     ],
 )

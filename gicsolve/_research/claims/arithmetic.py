@@ -99,7 +99,7 @@ def power(base: Value, exponent: Value) -> Value:
         return multiply(power(base, exponent - Fraction(1, 2)), _sqrt(base))
     if compare(base, 0) == 0:
         return real(0)
-    return _exp(exponent * reals.ln(base))
+    return checked(_exp(multiply(exponent, reals.ln(base))))
 
 
 def _logarithm(function: Callable[[Real], Real]) -> Callable[[Value], Value]:

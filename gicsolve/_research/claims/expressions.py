@@ -14,7 +14,7 @@ from functools import partial
 from itertools import pairwise
 from typing import TypeAlias
 
-from gicsolve._measures.quantities import SIZES
+from gicsolve._measures.quantities import NUMBERS, SIZES
 from gicsolve._model.errors import InputError, unknown_name
 from gicsolve._model.exact import INFINITY, read_exact
 
@@ -27,7 +27,7 @@ MOST_CHARACTERS = 500
 MOST_DEPTH = 60
 
 _SPELLINGS = {"≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "·": "*", "×": "*", "^": "**"}
-_HYPHENATED = re.compile("|".join(rf"\b{name.replace('_', '-')}\b" for name in (*ARGUMENTS, "pool_size")))
+_HYPHENATED = re.compile("|".join(rf"\b{name.replace('_', '-')}\b" for name in (*ARGUMENTS, *NUMBERS)))
 _OPERATORS: dict[type, Callable[[Value, Value], Value]] = {
     ast.Add: add,
     ast.Sub: subtract,
