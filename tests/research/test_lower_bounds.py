@@ -8,7 +8,7 @@ from helpers import examples
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gicsolve import Limits, load, simulate, solve
+from gicsolve import InputError, Limits, load, simulate, solve
 from gicsolve._research.noise.coins import coin_bound
 from gicsolve._research.noise.hard_worlds import hard_worlds
 from gicsolve._research.noise.world_bound import world_bound
@@ -111,6 +111,14 @@ def test_worlds_against_the_formulas():
 
 def test_noiseless_worlds_need_one_label():
     assert world_bound("cube:n=2", targets=["00", "11"], epsilon=0.1, delta=0.1).active == 1
+
+
+def test_the_worlds_are_any_source_or_any_collection():
+    cube = {"format": "gicsolve/1", "concepts": {"no": [0], "yes": [1]}}
+    assert world_bound(cube, targets=iter(["no", "yes"]), epsilon=0.1, delta=0.1).active == 1
+    for worlds in ([], 3):
+        with pytest.raises(InputError):
+            world_bound(worlds, epsilon=0.1, delta=0.1)
 
 
 def test_shattered_worlds_are_ready_to_simulate(cli, tmp_path):

@@ -89,7 +89,8 @@ def test_a_failing_family_is_a_row_and_a_lone_learner_a_column():
         (guessing, {}, "do not fit guessing: missing a required argument: 'n'"),
         (guessing, {"parameters": {"n": 2, "m": 2}}, "unexpected keyword argument 'm'"),
         (guessing, {"parameters": {"n": range(10**9)}}, "too large"),
-        (guessing, {"parameters": {"n": 2, "answers": "two"}, "against": "answers"}, "is a number"),
+        (guessing, {"parameters": {"n": 2, "answers": "two"}, "against": "answers", "plot": "p.svg"}, "is a number"),
+        ("cube:n=1", {"against": "n"}, "against: it needs plot"),
         ("cube:n=1", {"parameters": {"n": 2}}, "a family that is a function"),
         ("cube:n=1", {"compute": [lambda i: 1]}, "has no name"),
         ("cube:n=1", {"learners": {"n": in_order}}, "name is taken"),
@@ -261,6 +262,15 @@ def test_an_own_noisy_learner_fails_at_its_exact_rate():
     run, again = (gicsolve.simulate(majority, "cube:n=1", flip="1/4", trials=2000, **TASK) for _ in range(2))
     assert run == again and (run.learner, run.mean_labels, run.guaranteed) == ("majority", 3, False)
     assert run.failure_interval[0] < 10 / 64 < run.failure_interval[1] and run.verdict == "exceeds_delta"
+
+
+def test_a_teacher_gives_yes_and_no_as_one_and_zero():
+    def first(teacher):
+        assert teacher.labels("hen") == {"flies": 1, "swims": 0}
+        return "hen"
+
+    birds = gicsolve.from_table({"hen": {"flies": "yes", "swims": "no"}, "auk": {"flies": "no", "swims": "yes"}})
+    assert gicsolve.simulate(first, birds, target="hen", trials=1, **TASK).failures == 0
 
 
 def test_the_price_of_labels(cli, tmp_path):

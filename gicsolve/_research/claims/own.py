@@ -52,6 +52,8 @@ def named_items(given: object, place: str) -> Iterator[tuple[str | None, Any]]:
 
 def as_list(given: object) -> list[Any]:
     """The items of an argument that may be one item or several. A string or a mapping is one."""
+    if isinstance(given, np.ndarray):
+        given = given.tolist()  # which gives Python's own numbers
     if isinstance(given, str | Mapping) or not isinstance(given, Iterable):
         return [given]
     return list(given)

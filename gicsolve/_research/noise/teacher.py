@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from gicsolve._model.answers import bit_of
 from gicsolve._model.arguments import read_count
 from gicsolve._model.errors import InputError, unknown_name
 from gicsolve._model.exact import Exact
@@ -62,7 +63,7 @@ class Teacher:
 
     def labels(self, concept: str) -> Mapping[str, int]:
         """A concept's own label at each point, 0 or 1."""
-        return {point: int(label) for point, label in labels_of(self.instance, concept).items()}
+        return {point: int(bit_of(label) == 1) for point, label in labels_of(self.instance, concept).items()}
 
     def _place(self, point: str) -> int:
         if not isinstance(point, str) or point not in self._learner.places:

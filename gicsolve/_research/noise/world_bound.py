@@ -7,7 +7,6 @@ in two worlds is Σ N(x)·KL(x) (Lemma 28). A passive learner has N(x) = m·mass
 
 from __future__ import annotations
 
-import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -28,6 +27,7 @@ from gicsolve._model.limits import Clock, Limits, Status, Stopped
 from gicsolve._model.reals import Value, real
 from gicsolve._model.records import Record, RunRecord
 from gicsolve._model.spelling import option
+from gicsolve._research.claims.own import as_list
 from gicsolve._text.columns import columns
 from gicsolve._text.terminal import stop_lines
 
@@ -206,9 +206,12 @@ def world_bound(
     33 164
     """
     accuracy, chance = read_chance(epsilon, "epsilon"), read_chance(delta, "delta")
-    sources = [worlds] if isinstance(worlds, str | os.PathLike | Instance) else list(worlds)
-    if isinstance(targets, str):
+    sources = as_list(worlds)
+    if not sources:
+        raise InputError("the list is empty", place="worlds")
+    if isinstance(targets, str) or not isinstance(targets, Iterable | None):
         raise InputError(f"expected a list of concept names, found {targets!r}", place=option("targets"))
+    targets = [] if targets is None else list(targets)
     count = len(targets) if targets else len(sources)
     if count > MAX_WORLDS:
         raise InputError(f"there may be at most {MAX_WORLDS} worlds", place="worlds")

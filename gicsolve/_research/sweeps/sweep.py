@@ -119,6 +119,8 @@ def sweep(
         save = f"{os.fspath(output)}.sweep"
     if plot is not None:
         check_plot(plot)
+    elif against is not None:
+        raise UnsupportedError(f"it needs {option('plot')}", place=option("against"))
     outputs = {"output": output, "save": save, "plot": plot}
     inputs = [path for path in map(reading.get, SIDE_FILES) if isinstance(path, str | os.PathLike)]
     check_outputs(inputs, **outputs)

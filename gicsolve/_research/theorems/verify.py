@@ -24,6 +24,7 @@ from gicsolve._model.records import Record, RunRecord
 from gicsolve._model.spelling import option
 from gicsolve._research.claims.claim import Check, Claim, Erratum, GridClaim, check_claim, tightness
 from gicsolve._research.claims.facts import CheckContext, Facts
+from gicsolve._research.claims.own import as_list
 from gicsolve._research.sources import Sources, build_all
 
 from . import geometry, hanneke, noise, objectives, pac, probability
@@ -52,7 +53,7 @@ def verify(
     if claims is None:
         chosen = [claim for claim in CLAIMS if sources is None or not is_on_grid(claim)]
     else:
-        chosen = _select([claims] if isinstance(claims, str | Claim) else claims)
+        chosen = _select(as_list(claims))
     if sources is None and parameters is not None:
         raise InputError("it needs a family that is a function", place="parameters")
     instances = bundled_instances() if sources is None else build_all(sources, parameters, {})
