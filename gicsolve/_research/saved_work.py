@@ -120,10 +120,11 @@ def term_from_json(fields: dict[str, Any]) -> TermValue:
         return TermValue("not_applicable", note=str(fields["note"]))
     low = _read_bound(fields["lower_bound"])
     high = _read_bound(fields["upper_bound"])
-    if low > high or fields["status"] != ("optimal" if low == high else "limit"):
+    if low > high or fields["status"] not in (("optimal",) if low == high else ("limit", "undecided")):
         raise ValueError("the status does not fit the bounds")
+    note = str(fields["note"]) if "note" in fields else None
     stopped_by = fields["stopped_by"] if fields.get("stopped_by") in LIMIT_WORDS else None
-    return TermValue(fields["status"], low, high, seconds=float(fields["seconds"]), stopped_by=stopped_by)
+    return TermValue(fields["status"], low, high, note, seconds=float(fields["seconds"]), stopped_by=stopped_by)
 
 
 def _read_bound(value: object) -> Exact:

@@ -119,6 +119,34 @@ def test_a_rerun_drops_what_no_longer_applies(folder, tmp_path):
     assert values(sweep("cube:n=2", save=save, costs={"x1": 3, "x2": 1})) == [(4,)]
 
 
+def test_a_rerun_sees_that_only_the_chances_have_changed(tmp_path):
+    table = tmp_path / "swab.csv"
+    for percent, resumed in ((90, 0), (80, 0), (90, 1)):
+        table.write_text(f"name,swab\nflu,{percent}\ncold,{100 - percent}\n")
+        result = sweep(table, "error(cap=1)", chances=True, save=tmp_path / "s")
+        assert (values(result), result.resumed) == ([(Fraction(100 - percent, 100),)], resumed)
+
+
+def test_a_game_with_too_many_queries_to_list_is_saved(tmp_path):
+    def game(coins):
+        return gicsolve.load(f"coins:n={coins}")
+
+    for resumed in (0, 2):
+        result = sweep(game, parameters={"coins": [39, 40]}, save=tmp_path / "s")
+        assert (values(result), result.resumed) == ([(4,), (5,)], resumed)
+
+
+def test_a_cost_that_a_tie_leaves_open_is_not_blamed_on_a_limit(cli, tmp_path):
+    cost = "pac(epsilon=1/2, delta=1/4)"
+    for summary in ("1 instance, 1 left open", "1 instance, 1 resumed, 1 left open"):
+        run = cli("sweep", "cube:n=2", "-c", f"{cost}, 1 + {cost}", "--save", tmp_path / "s", "--threads", 1)
+        assert run.status == 3 and summary in run.err
+        assert run.out.splitlines()[1].split()[:3] == ["cube:n=2", "1..2", "undecided"] and "that tie" in run.out
+    claim = gicsolve.Claim("cheap", lambda f: f.pac("1/2", "1/4"), "<=", lambda f: 1)
+    (check,) = gicsolve.verify("cube:n=2", claims=claim).checks
+    assert check.status == "undecided" and "that tie" in check.note
+
+
 def test_open_rows_are_reused_only_under_limits_no_higher(tmp_path):
     def resumed(source, **limits):
         return sweep(source, save=tmp_path / "s", limits=Limits(threads=1, **limits)).resumed

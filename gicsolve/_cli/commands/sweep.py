@@ -61,8 +61,6 @@ def command(
         raise exclusive("--format", "--json")
     if options["tally"] and as_json and options["output"] is None:
         raise UnsupportedError("it is for the table, and --json prints every row; use --format jsonl", place="--tally")
-    if options["against"] is not None and options["plot"] is None:
-        raise UnsupportedError("it needs --plot", place="--against")
     if options["pivot"] is not None and (kind == "jsonl" or (as_json and options["output"] is None)):
         raise UnsupportedError("it is for a table, and JSON has an object for each instance", place="--pivot")
     # --math is for whichever of the two tables is LaTeX. If neither is, the library refuses it.
@@ -82,9 +80,10 @@ def command(
     failed = [row for row in result.rows if row.status in ("error", "fault")]
     for row in failed[:MOST_ERRORS_SHOWN]:
         note(f"{row.status}: {row.instance}: {row_note(row)}")
+    open_rows = (row for row in result.rows if row.status == "limit")
     counts = {
         "resumed": result.resumed,
-        **Counter(why_stopped(row.stopped_by) for row in result.rows if row.status == "limit"),
+        **Counter(why_stopped(row.stopped_by) if row.stopped_by else "left open" for row in open_rows),
         "failed": len(failed),
         "interrupted or not reached": result.instances - sum(row.status != "interrupted" for row in result.rows),
     }

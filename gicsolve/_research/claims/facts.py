@@ -31,7 +31,7 @@ from gicsolve._model.stop_rules import AtMost, SharedOutput
 from gicsolve._policies.policy import Policy
 from gicsolve._research.noise.worlds import World
 
-from .truth import NoValue
+from .truth import TIE, NoValue, is_open_at_a_tie
 
 REFERENCE_WORK = 2_000_000  # version spaces × answers; beyond it the search takes over from the reference engine
 COPIES = 6  # of an instance's table, which a check may hold at once
@@ -247,6 +247,8 @@ class Facts:
         if self._context.clock.expired:
             raise LeftOpen(words)
         result = self._quantities.bounds(quantity, clock, **arguments)
+        if is_open_at_a_tie(result):
+            raise NoValue("undecided", f"{words} is open: {TIE}")
         if result.value is None:
             raise LeftOpen(words)
         return result

@@ -18,7 +18,7 @@ from gicsolve._model.limits import Clock, Limit, Limits
 from gicsolve._model.spelling import option
 
 from .own import OwnQuantity, own_failure, read_value
-from .truth import NoValue
+from .truth import TIE, NoValue, is_open_at_a_tie
 
 ALIASES = {"rtd": "recursive_teaching"}
 # The built-in quantities, under the words for them in an expression, where a hyphen would subtract.
@@ -42,9 +42,13 @@ class Term(NamedTuple):
 
 
 class TermValue(NamedTuple):
-    """What is known of a quantity. The bounds are None unless `status` is optimal, limit or interrupted."""
+    """What is known of a quantity.
 
-    status: str  # also not_applicable, error (bad input) or fault (ours)
+    It has bounds if `status` is "optimal", "limit", "interrupted" or "undecided" (no more time would close them).
+    It has none if that is "not_applicable", or "error" in the user's code.
+    """
+
+    status: str
     lower_bound: Exact | None = None
     upper_bound: Exact | None = None
     note: str | None = None
@@ -107,12 +111,13 @@ class Scope:
             result = Quantities(instance, goal).bounds(definition, clock, **arguments)
         except (InputError, UnsupportedError) as error:
             # An error in an argument is placed at the command's option, which the user did not type here.
-            is_in_argument = any(error.place == option(name) for name, _ in term.arguments)
-            cause = error.cause if is_in_argument else reason(error, instance.name)
+            is_in_term = error.place in (term.name, *(option(name) for name, _ in term.arguments))
+            cause = error.cause if is_in_term else reason(error, instance.name)
             return TermValue("not_applicable", note=f"{term}: {cause}")
-        return TermValue(
-            result.status, result.lower_bound, result.upper_bound, seconds=clock.seconds, stopped_by=result.stopped_by
-        )
+        low, high = result.lower_bound, result.upper_bound
+        if is_open_at_a_tie(result):
+            return TermValue("undecided", low, high, note=f"{term}: {TIE}", seconds=clock.seconds)
+        return TermValue(result.status, low, high, seconds=clock.seconds, stopped_by=result.stopped_by)
 
     def _compute_own(self, name: str, instance: Instance, clock: Clock) -> TermValue:
         """Run the user's code, which may return a number or a record with bounds, and may fail in any way."""

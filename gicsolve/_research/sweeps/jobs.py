@@ -115,7 +115,8 @@ def run_sweep(
     threads = 1 if scheduler else max(cores // len(entries), 1)  # with fewer rows than cores, each gets several
     job_limits = replace(limits, threads=threads, stop=None, progress=None)
     formulas = tuple(expression.text for expression in columns.values())
-    may_ask_for_errors = bool(own) or any("errors" in formula for formula in formulas)
+    # Answers may be wrong in `cc(errors=1)`, in `error(flip=1/10)`, and in whatever the user's own code computes.
+    may_have_wrong_answers = bool(own) or any("error" in formula for formula in formulas)
     names = tuple({name for entry in entries for name in entry.parameters})
 
     def finish(number: int, known: dict[str, TermValue], failure: Cell | None = None) -> None:
@@ -135,7 +136,8 @@ def run_sweep(
                 finish(number, {}, _failure(error, entry))
                 continue
             notes[number] = () if instance is None else instance.notes
-            key = row_key(entry.name, goal, instance, with_tests=may_ask_for_errors or "errors" in entry.rules)
+            with_tests = may_have_wrong_answers or "errors" in entry.rules
+            key = "" if path is None else row_key(entry.name, goal, instance, with_tests=with_tests)
             known = saved.known(key)
             try:
                 finish(number, known)

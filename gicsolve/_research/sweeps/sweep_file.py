@@ -12,12 +12,15 @@ from gicsolve._model.exact import INFINITY
 from gicsolve._model.frozen import as_json
 from gicsolve._model.goal import Goal
 from gicsolve._model.instance import Instance
+from gicsolve._model.item_instance import ItemInstance
+from gicsolve._model.items import ItemGame
 from gicsolve._model.limits import Limits, memory_limit_mb
 from gicsolve._research.claims.own import OwnQuantity
 from gicsolve._research.claims.scope import TermValue
 from gicsolve._research.saved_work import digest, term_from_json, term_to_json
 
-SAVED_STATUSES = ("optimal", "limit", "not_applicable")  # the others say nothing of the instance, and are tried again
+# The other statuses say nothing of the instance, so those quantities are tried again.
+SAVED_STATUSES = ("optimal", "limit", "undecided", "not_applicable")
 # A quantity whose meaning is corrected gets a new name in the file, so that the values saved before are not reused.
 RENAMED = {"budgeted": "budgeted@goal"}  # it once named concepts under every goal
 
@@ -30,6 +33,9 @@ def row_key(name: str, goal: Goal, instance: Instance | None, *, with_tests: boo
     """
     # These bytes are a part of the file format: if they change, no saved row is found again.
     hashed = sha256(json.dumps([name, goal.to_json()]).encode())
+    if isinstance(instance, ItemInstance) and not instance.can_be_listed:
+        hashed.update(json.dumps(as_json(_tables(instance.game))).encode())
+        instance = instance.asking([])
     if instance is not None:
         hashed.update(json.dumps(as_json(_all_but_answers(instance))).encode())
         for answers in (*instance.labels, *(query.answers for query in instance.queries)):
@@ -41,7 +47,13 @@ def row_key(name: str, goal: Goal, instance: Instance | None, *, with_tests: boo
     return hashed.hexdigest()[:32]
 
 
+def _tables(game: ItemGame) -> list[object]:
+    """What stands for the queries of a game that has too many to list."""
+    return [game.values, game.roles, sorted(game.answer_to.items()), sorted(game.prices.items())]
+
+
 def _all_but_answers(instance: Instance) -> list[object]:
+    """The other parts of an instance. Those that most instances lack are left out where they are absent."""
     queries = instance.queries
     facts: list[object] = [instance.merged_names, instance.points, instance.classes, instance.masses, instance.noise]
     facts.append([(query.name, query.cost, query.kind, query.points) for query in queries])
@@ -51,6 +63,9 @@ def _all_but_answers(instance: Instance) -> list[object]:
         facts.append([query.answer_costs is None for query in queries])
     if instance.outputs:
         facts.append({"outputs": instance.outputs})
+    if (chances := instance.chances) is not None:
+        by_test = {test: chances.by_name(test) for test in chances.tests}
+        facts.append({"chances": [by_test, chances.weights, chances.spreads, chances.is_rounded]})
     return facts
 
 
