@@ -15,35 +15,37 @@ from gicsolve._text.wording import quoted
 from .advice import Doubt, choose, stop
 from .grid import Grid
 
-_GROUP = "[ '’]"
-_STYLES = {
+LONGEST = 80  # characters of a number or a range
+_GROUP = "[ '’]"  # the marks between thousands, besides a point or a comma
+_EXPONENT = r"[eE](?:-\d{1,3}|\+?[01]?\d{1,2})"  # up to 199, so that every number fits a float, as the page needs
+_STYLES = {  # a number with each decimal mark
     style: re.compile(
-        rf"[+-]?(([1-9]\d{{0,2}}(({group}|{_GROUP})\d{{3}})+|0|[1-9]\d*)({mark}\d*)?|{mark}\d+)(e[+-]?\d{{1,3}})?", re.I
+        rf"[+-]?(([1-9]\d{{0,2}}(({group}|{_GROUP})\d{{3}})+|0|[1-9]\d*)({mark}\d*)?|{mark}\d+)({_EXPONENT})?"
     )
     for style, mark, group in (("point", r"\.", ","), ("comma", ",", r"\."))
 }
-_NUMBER = rf"[+-]?(?:\d+(?:(?:[.,]|{_GROUP}(?=\d{{3}}))\d+)*|\.\d+)(?:[eE][+-]?\d{{1,3}})?"
+_NUMBER = rf"[+-]?(?:\d+(?:(?:[.,]|{_GROUP}(?=\d{{3}}))\d+)*|\.\d+)(?:[eE][+-]?\d{{1,3}})?"  # in either style
 _UNIT = r"(?: ?(?P<unit>(?:[^\W\d_]|[%°$€£¥]){1,12}(?:/[^\W\d_]{1,4})?))?"
-_THROUGH = r"(?:-|–|—|~|\.\.|//|to)"
+_THROUGH = r"(?:-|–|—|~|\.\.\.?|//|to)"
 _INNER = rf"{_NUMBER}(?: ?[-–] ?{_NUMBER})?"  # the usual values, between extremes such as those of (2-)3-5(-7)
 _FORMS = [
     re.compile(rf"(?P<sign>[$€£¥] ?)?{form}{_UNIT}")
     for form in (
-        rf"(?P<low>{_NUMBER})",
-        rf"\[ ?(?P<low>{_NUMBER}) ?(?:, |;) ?(?P<high>{_NUMBER}) ?\]",
-        r"\[ ?(?P<low>[+-]?[\d.]+) ?, ?(?P<high>[+-]?[\d.]+) ?\]",
-        rf"\[ ?(?P<low>{_NUMBER}) ?\]",
-        rf"(?P<low>{_NUMBER}) ?{_THROUGH} ?(?P<high>{_NUMBER})",
-        rf"\[ ?(?P<low>{_NUMBER}) ?{_THROUGH} ?(?P<high>{_NUMBER}) ?\]",
-        rf"\((?P<low>{_NUMBER}) ?[-–]?\) ?{_INNER} ?\([-–]? ?(?P<high>{_NUMBER})\)",
-        rf"\((?P<low>{_NUMBER}) ?[-–]?\) ?(?:{_NUMBER} ?[-–] ?)?(?P<high>{_NUMBER})",
-        rf"(?P<low>{_NUMBER})(?: ?[-–] ?{_NUMBER})? ?\([-–] ?(?P<high>{_NUMBER})\)",
+        rf"(?P<low>{_NUMBER})",  # 3
+        rf"\[ ?(?P<low>{_NUMBER}) ?(?:, |;) ?(?P<high>{_NUMBER}) ?\]",  # [3, 5]
+        r"\[ ?(?P<low>[+-]?[\d.]+) ?, ?(?P<high>[+-]?[\d.]+) ?\]",  # [3,5]
+        rf"\[ ?(?P<low>{_NUMBER}) ?\]",  # [3]
+        rf"(?P<low>{_NUMBER}) ?{_THROUGH} ?(?P<high>{_NUMBER})",  # 3-5
+        rf"\[ ?(?P<low>{_NUMBER}) ?{_THROUGH} ?(?P<high>{_NUMBER}) ?\]",  # [3-5]
+        rf"\((?P<low>{_NUMBER}) ?[-–]?\) ?{_INNER} ?\([-–]? ?(?P<high>{_NUMBER})\)",  # (2-)3-5(-7)
+        rf"\((?P<low>{_NUMBER}) ?[-–]?\) ?(?:{_NUMBER} ?[-–] ?)?(?P<high>{_NUMBER})",  # (2-)3-5
+        rf"(?P<low>{_NUMBER})(?: ?[-–] ?{_NUMBER})? ?\([-–] ?(?P<high>{_NUMBER})\)",  # 3-5(-7)
+        # 3 cm - 5 cm
         rf"(?P<low>{_NUMBER}) ?(?P<again>[^\W\d_]{{1,12}}|%) ?{_THROUGH} ?(?P<high>{_NUMBER})(?= ?(?P=again)$)",
     )
 ]
 _FRACTION = re.compile(r"(?:([1-9]\d{0,8}) )?(0|[1-9]\d{0,8})/([1-9]\d{0,8})")
 _PLAIN = re.compile(r"(-?(?:0|[1-9][0-9]{0,30}))(?:\.([0-9]{1,30}))?")  # read at once, in a third of the time
-LONGEST = 80
 
 
 class Span(NamedTuple):
@@ -52,9 +54,21 @@ class Span(NamedTuple):
     ends: tuple[str, ...]
     unit: str
 
+    def is_in(self, unit: str) -> bool:
+        """Return whether its unit, if it has one, is a word of a test's `unit`, such as "mm long"."""
+        return not self.unit or not unit or self.unit in unicodedata.normalize("NFKC", unit).split()
+
 
 def _plain_digits(text: str) -> str:
-    return text if text.isascii() else unicodedata.normalize("NFKC", text).replace("−", "-")
+    """Return the text with the usual digits, spaces and minus signs in place of wide or typeset ones.
+
+    Return nothing if a digit is raised, lowered or circled, since 10³ is not 103.
+    """
+    if text.isascii():
+        return text
+    if any(sign.isdigit() and not sign.isdecimal() for sign in text):
+        return ""
+    return unicodedata.normalize("NFKC", text).replace("−", "-")
 
 
 def read_number(text: str, style: str) -> Fraction | None:
@@ -83,7 +97,7 @@ def read_quantity(text: str, style: str) -> Fraction | None:
 
 
 def read_either_style(text: str) -> Fraction | None:
-    """Return the reading of a number that is not whole, if it has one: 1,234 may be a measurement."""
+    """Return a number whose decimal mark is not known yet. Of two readings it takes the fraction: 1,234 is 1.234."""
     if "," not in text:
         return read_quantity(text, "point") if text.count(".") < 2 else read_number(text, "comma")
     readings = [number for style in _STYLES if (number := read_number(text, style)) is not None]
@@ -101,8 +115,9 @@ def read_span(text: str) -> Span | None:
         return Span((text,), "")
     if len(text) > LONGEST or not re.match(r"[\d\[(+.$€£¥−-]", text):
         return None
+    text = _plain_digits(text)
     for form in _FORMS:
-        if match := form.fullmatch(_plain_digits(text)):
+        if match := form.fullmatch(text):
             ends = tuple(end for end in (match["low"], match.groupdict().get("high")) if end)
             if all(map(is_number, ends)):
                 return Span(ends, (match["unit"] or match["sign"] or "").strip())
@@ -126,8 +141,8 @@ class DecimalMarks(NamedTuple):
 
 
 def decimal_marks(numbers: Iterable[str], semicolons: bool) -> DecimalMarks:
-    """1,234 alone does not tell the mark; nor does 1.234 in a file with `semicolons`."""
-    only: dict[str, str] = {}
+    """Find the numbers' decimal mark. 1,234 alone does not tell it; nor does 1.234 in a file with `semicolons`."""
+    only: dict[str, str] = {}  # for each style, a number that fits no other
     unclear = ""
     for text in numbers:
         fits = [style for style, pattern in _STYLES.items() if pattern.fullmatch(_plain_digits(text))]
@@ -160,6 +175,22 @@ def decimal_style(numbers: Iterable[str], given: str | None, place: str, *, semi
     if marks.unclear:
         raise stop(unclear_mark(marks.unclear, place, semicolons=semicolons))
     return marks.style
+
+
+def read_ends(span: Span, decimal: str | None, place: str) -> list[Fraction]:
+    """Return the numbers of a reading that stands alone. Without `decimal`, they must show their own mark."""
+    marks = DecimalMarks(decimal) if decimal else decimal_marks(span.ends, semicolons=False)
+    if marks.conflict:
+        raise InputError(marks.conflict, place=place)
+    if marks.unclear:
+        advice = f"write {with_point(marks.unclear, 'comma')} or {with_point(marks.unclear, 'point')}"
+        raise InputError(f"{unclear_mark(marks.unclear, place, semicolons=False).cause}; {advice}", place=place)
+    ends = []
+    for text in span.ends:
+        if (number := read_quantity(text, marks.style)) is None:
+            raise InputError(f"expected a number with a decimal {marks.style}, found {quoted(text)}", place=place)
+        ends.append(number)
+    return ends
 
 
 def read_amounts(entries: Sequence[tuple[str, str]], noun: str, decimal: str | None, source: Grid) -> list[str]:

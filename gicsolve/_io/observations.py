@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from gicsolve._model.errors import InputError
 from gicsolve._model.legend import CharacterLegend
@@ -15,10 +15,11 @@ from gicsolve._text.wording import NO_WORDS, YES_WORDS, quoted, some
 
 from .grid import Cell
 from .names import fold, tidy
-from .numerals import Span, decimal_style, read_fraction, read_quantity, read_span
+from .numerals import Span, read_ends, read_fraction, read_span
 from .tables.states import SYNONYMS, is_not_available, state_key
 
-_SEPARATORS = (r"\|", r"\|| or ", r"[|/,;]| or ")  # between the states of a list, the surest first
+_BAR_OR_OR = r"\|| or "
+_SEPARATORS = (r"\|", _BAR_OR_OR, r"[|/,;]| or ")  # between the states of a list, the surest first
 
 
 def find_answer(names: Sequence[str], text: object) -> int | None:
@@ -41,11 +42,13 @@ def spans_in(cell: Cell) -> list[Span]:
     return [span for span in spans if span]
 
 
-def is_no_value(cell: str | tuple[str, ...], states: Sequence[str]) -> bool:
-    """Tell whether a cell is empty, or holds a ? or an NA that is none of the states."""
+def has_value(cell: Cell, states: Sequence[str]) -> TypeGuard[str | tuple[str, ...]]:
+    """Tell whether a cell says something. One that is empty does not; nor does a ? or an NA, unless it is a state."""
+    if not cell:
+        return False
     texts = [cell.strip()] if isinstance(cell, str) else cell
     unknowns = [text for text in texts if text == "?" or is_not_available(text)]
-    return not cell or any(find_answer(states, text) is None for text in unknowns)
+    return all(find_answer(states, text) is not None for text in unknowns)
 
 
 class Observation(NamedTuple):
@@ -110,7 +113,10 @@ def answers_seen(
 
 
 def _key_states_met(character: CharacterLegend, reading: Range) -> list[str]:
-    """A number that lies in two key states needs only one, since a taxon that may show it has both."""
+    """Return the key states that a reading meets.
+
+    A single number that lies in two of them needs only the first, since a taxon that may show it has both.
+    """
     low, high = reading
     met = [
         state
@@ -128,11 +134,14 @@ def _parts(cell: str | tuple[str, ...], states: Sequence[str]) -> Sequence[str]:
     if _span(text) and "," in text:
         return [text]
     inner = text[1:-1] if re.fullmatch(r"\[.*\]|\{.*\}", text) else text
-    splits = [[part.strip() for part in re.split(separator, inner)] for separator in _SEPARATORS]
-    for parts in [[cell], *splits]:
+
+    def split_at(separator: str) -> list[str]:
+        return [part.strip() for part in re.split(separator, inner)]
+
+    for parts in ([cell], *map(split_at, _SEPARATORS)):
         if all(find_answer(states, part) is not None for part in parts):
             return parts
-    return [text] if _span(text) else splits[1]
+    return [text] if _span(text) else split_at(_BAR_OR_OR)
 
 
 def _span(text: str) -> Span | None:
@@ -140,11 +149,9 @@ def _span(text: str) -> Span | None:
 
 
 def _reading(span: Span, unit: str, decimal: str | None, test: str) -> Range:
-    if span.unit and unit and span.unit not in unit.split():
+    if not span.is_in(unit):
         raise InputError(f"it is measured in {quoted(unit)}, not {quoted(span.unit)}", place=test)
-    style = decimal_style(span.ends, decimal, test, semicolons=False)
-    low, high = (read_quantity(end, style) for end in (span.ends[0], span.ends[-1]))
-    if low is None or high is None or low > high:
-        cause = f"expected a number with a decimal {style}, or a rising range, found {quoted('-'.join(span.ends))}"
-        raise InputError(cause, place=test)
-    return low, high
+    ends = read_ends(span, decimal, test)
+    if ends[0] > ends[-1]:
+        raise InputError(f"expected a rising range, found {quoted('-'.join(span.ends))}", place=test)
+    return ends[0], ends[-1]

@@ -11,7 +11,7 @@ from typing import Any, Unpack
 
 from gicsolve._io.grid import text_of
 from gicsolve._io.json_fields import expect, parse_json
-from gicsolve._io.observations import answers_seen, is_no_value
+from gicsolve._io.observations import answers_seen, has_value
 from gicsolve._io.reading import FOR_OBSERVATIONS, Reading, checked
 from gicsolve._io.specimens import Specimens
 from gicsolve._model.arguments import read_count
@@ -204,7 +204,7 @@ class _Follower:
         if is_repeat:
             raise _Stuck("missing", question.test, "the strategy asks for a second look")
         cell = specimens.cell(row, question.test)
-        if cell is None or is_no_value(cell, list(question.states)):
+        if not has_value(cell, list(question.states)):
             raise _Stuck("missing", question.test, "it has no value")
         recorded = self.checker.tests.get(question.test)
         character = recorded.character if recorded else None

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from gicsolve._io.grid import text_of
-from gicsolve._io.observations import Observation, find_answer, is_no_value, observe
+from gicsolve._io.observations import Observation, find_answer, has_value, observe
 from gicsolve._io.specimens import Specimens
 from gicsolve._model.descriptions import Cell, Descriptions, RecordedTest
 from gicsolve._model.errors import InputError
@@ -62,7 +62,7 @@ class ResultChecker:
     def _compare(self, name: str, cell: str | tuple[str, ...] | None) -> _Contradicted | None:
         """Return what a cell rules out, or None if it says nothing."""
         test = self.tests[name]
-        if cell is None or is_no_value(cell, test.states):
+        if not has_value(cell, test.states):
             return None
         if cell == self.specimens.blank and find_answer(test.states, cell) is None:
             return None  # blanks mean yes or no in this table, but not in this column

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from gicsolve._io.observations import answers_seen, is_no_value
+from gicsolve._io.observations import answers_seen, has_value
 from gicsolve._io.specimens import Specimens
 from gicsolve._model.descriptions import RecordedTest
 from gicsolve._model.errors import InputError
@@ -32,7 +32,7 @@ class Weigher:
         """Yield what the row's cells say. One that can't be read says nothing here; it has its own report."""
         for name in self.tests:
             question, cell = self.odds.tests[name].question, self.specimens.cell(row, name)
-            if cell is None or is_no_value(cell, list(question.states)):
+            if not has_value(cell, list(question.states)):
                 continue
             character = self.recorded[name].character if name in self.recorded else None
             try:

@@ -158,3 +158,13 @@ def test_cells_that_are_no_measurement():
     assert "--unknown big" in stop("name,m\na,1.5\nb,big\nc,3\n", once="m")
     assert "--unknown 45812" in stop("name,m\na,5-6\nb,45812\nc,8\n", thresholds="m")
     assert "--means '<5=0 to 4.9'" in stop("name,m\na,<5\nb,>9\nc,c. 7\n")
+
+
+@pytest.mark.parametrize("cell", ["10³", "5¹", "10⁻³", "1e999"])
+def test_a_power_or_a_footnote_is_not_read_as_more_digits(cell):
+    assert cell in stop(VOLTS.replace("2.4", cell), thresholds="Volts")
+
+
+@pytest.mark.parametrize("cell", ["0…5", "0...5", "０－５", "0-5e+000"])
+def test_other_ways_to_write_a_range(cell):
+    assert read(VOLTS.replace("2.4", cell), once="Volts") == read(VOLTS.replace("2.4", "0-5"), once="Volts")
