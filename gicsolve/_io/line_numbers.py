@@ -40,6 +40,11 @@ def line_filter(skip_lines: Names | None) -> Callable[[int], bool]:
     return lambda line: any(line in run for run in skipped)
 
 
+def skips_a_line(skip_lines: Names | None) -> bool:
+    """Return whether any line is named. Line 0 is none: it only turns off the doubts about rows."""
+    return any(run[-1] > 0 for run in read_runs(skip_lines, option("skip_lines")))
+
+
 def without_lines(text: str, skip_lines: Names | None) -> str:
     """Return the text with the skipped lines and Markdown's code fences emptied, so that others keep their numbers."""
     if "```" in text:

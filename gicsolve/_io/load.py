@@ -18,8 +18,8 @@ from gicsolve._model.spelling import option
 
 from .advice import read_or_advise
 from .families.catalogue import build_family, is_family
+from .file_kinds import is_instance_file
 from .instance_file.read import instance_from, read_instance
-from .json_kinds import is_instance_file
 from .reading import CHANGES, Reading, checked
 
 if TYPE_CHECKING:
@@ -74,33 +74,37 @@ def memory_limit_of(limits: Limits | None) -> int | None:
 
 def open_source(source: Source, options: Reading) -> tuple[str, Instance | GridReader]:
     """Return the source's name, and its instance; or, if it is a table, what reads that under any options."""
-    if isinstance(source, Mapping):
-        source = instance_from(source, "instance")
-    elif isinstance(source, str | os.PathLike):
-        name = os.fspath(source)
-        if not os.path.isfile(name) and is_family(name):
-            source = build_family(name, options.get("encoding"))
-        else:
-            folder = os.path.isdir(name) and name not in bundled_files()
-            data = b"" if folder else read_bytes(_path(name))
-            if folder or not is_instance_file(data, name, options):
-                from .readers.files import read_grid
+    if isinstance(source, Instance):
+        instance = source
+    elif isinstance(source, Mapping):
+        instance = instance_from(source, "instance")
+    elif not isinstance(source, str | os.PathLike):
+        cause = f"expected an instance, a file name or a family, found {type(source).__name__}"
+        raise InputError(f"{cause}; for data, see from_table", place="load")
+    elif not os.path.isfile(name := os.fspath(source)) and is_family(name):
+        instance = build_family(name, options.get("encoding"))
+    else:
+        is_folder = os.path.isdir(name) and name not in bundled_files()  # as a DELTA data set is
+        data = b"" if is_folder else read_bytes(_path(name))
+        if is_folder or not is_instance_file(data, name, options):
+            from .readers.files import read_grid
 
-                return name, lambda given: read_grid(data, name, given)
-            source = read_instance(data, name)
-    elif not isinstance(source, Instance):
-        cause = (
-            f"expected an instance, a file name or a family, found {type(source).__name__}; for data, see from_table"
-        )
-        raise InputError(cause, place="load")
+            return name, lambda given: read_grid(data, name, given)
+        instance = read_instance(data, name)
+    _refuse_table_options(options, instance.name)
+    return instance.name, instance
+
+
+def _refuse_table_options(options: Reading, place: str) -> None:
+    # The decimal mark and the encoding are also those of the files of costs and priors.
     if stray := sorted(options.keys() - CHANGES - {"input_format", "decimal", "encoding"}):
         other = {"ignore": "without", "prior_column": "priors", "cost_row": "costs"}.get(stray[0])
         hint = f"; the nearest is to do it with {option(other)}" if other else ""
-        raise InputError(f"{option(stray[0])} is for reading tables, and this is not one{hint}", place=source.name)
-    return source.name, source
+        raise InputError(f"{option(stray[0])} is for reading tables, and this is not one{hint}", place=place)
 
 
 def _path(name: str) -> FilePath:
+    """Return the file of this name, or else the bundled one."""
     if os.path.exists(name) and not os.path.isdir(name):
         return name
     if name in (bundled := bundled_files()):

@@ -87,7 +87,12 @@ def test_hostile_or_faulty_xml_is_refused(old, new, message):
 def test_the_declared_encoding_is_used():
     text = SDD.replace("Cana", "Caña")
     assert read(text.replace("UTF-8", "ISO-8859-1").encode("latin-1")) == read(text)
-    assert "line 35: it is not UTF-8" in stop(text.encode("latin-1"))
+    message = stop(text.encode("latin-1"))
+    assert "line 35" in message and "--encoding" in message
+    assert read(text.encode("latin-1"), encoding="latin-1") == read(text)
+    japanese = SDD.replace("Cana", "ネコ").replace("UTF-8", "Shift_JIS").encode("cp932")
+    assert "--encoding" in stop(japanese) and "--encoding" in stop(SDD.replace("UTF-8", "western"))
+    assert "ネコ" in read(japanese, encoding="cp932").concepts
 
 
 def labelled(tag, key, label, inside=""):

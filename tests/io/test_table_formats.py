@@ -225,6 +225,26 @@ def test_workbooks():
         read(workbook(lambda book: book["Sheet"].cell(3, 3, "=1+1")))
 
 
+def test_formats_below_a_workbook_s_table_hold_no_rows():
+    def format_far_down(book):
+        for row in range(7, 300):
+            book["Sheet"].cell(row, 2).number_format = "0.0"
+
+    def add_last_row(book):
+        format_far_down(book)
+        for column, value in enumerate(["Fly", "grey", 6, "yes"], 1):
+            book["Sheet"].cell(200, column, value)
+
+    assert read(workbook(format_far_down)) == read(CLEAN)
+    assert read(workbook(add_last_row)) == read(CLEAN + "Fly,grey,6,yes\n")
+
+
+def test_a_format_without_lines_refuses_to_skip_them():
+    rows = '[{"name": "a", "x": "u"},\n{"name": "b", "x": "v"}]'
+    assert "--skip-lines does not apply" in stop(rows, skip_lines=2)
+    assert read(rows, skip_lines=0) == read(rows)
+
+
 def test_a_workbook_s_escapes_and_placeholders():
     assert read(workbook(lambda book: book["Sheet"].cell(4, 1, "Café_x000D_\ncat"))) == read(CLEAN)
 

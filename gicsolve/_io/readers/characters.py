@@ -16,6 +16,9 @@ from gicsolve._model.errors import InputError
 from gicsolve._model.legend import Caption
 from gicsolve._text.wording import quoted
 
+LONGEST_NUMBER = 25  # characters
+MOST_POWERS_OF_TEN = 19  # by which a number may be above or below 1
+
 # A dependency. The character that has it does not apply to a specimen which shows, for each of these controlling
 # characters, one of the states beside it.
 Dependency: TypeAlias = Mapping[int, Set[int]]
@@ -102,7 +105,7 @@ def read_decimal(text: str, place: str) -> Decimal:
     """Read a number, and refuse one so long or so far from 1 that it would be costly to work with exactly."""
     try:
         number = Decimal(text)
-        if number.is_finite() and len(text) <= 25 and abs(number.adjusted()) < 20:
+        if number.is_finite() and len(text) <= LONGEST_NUMBER and abs(number.adjusted()) <= MOST_POWERS_OF_TEN:
             return number
     except DecimalException:
         pass

@@ -6,10 +6,10 @@ import os
 import re
 
 from gicsolve._io.advice import Stop
+from gicsolve._io.file_kinds import JSON_OBJECT, JSON_ROWS, is_sdd
 from gicsolve._io.grid import Grid
 from gicsolve._io.json_fields import parse_json
-from gicsolve._io.json_kinds import JSON_OBJECT, JSON_ROWS
-from gicsolve._io.line_numbers import without_lines
+from gicsolve._io.line_numbers import skips_a_line, without_lines
 from gicsolve._io.reading import Reading
 from gicsolve._model.errors import InputError
 from gicsolve._model.files import FilePath, read_bytes
@@ -21,7 +21,7 @@ from .delimited import looks_like_bits, read_bits, read_delimited
 from .delta import looks_like_delta, read_delta
 from .nexus import looks_like_nexus, read_nexus
 from .rows import read_rows
-from .sdd import declared_encoding, looks_like_sdd, read_sdd
+from .sdd import read_sdd
 from .xlsx import is_workbook, read_xlsx
 
 # What people hand in by mistake, with the advice for each: files by their signatures, and texts by how they start.
@@ -41,44 +41,50 @@ _FORMATS_OF_OPTION = {
     "separator": ("delimited",),
     "header": ("delimited", "xlsx", "bits", "json"),
     "sheet": ("xlsx", "nexus", "sdd"),
-    "skip_lines": (*_LINE_FORMATS, "xlsx", "json"),
+    "skip_lines": (*_LINE_FORMATS, "xlsx"),
     "transpose": (*_LINE_FORMATS, "xlsx", "json"),
 }
 
 
 def read_grid(data: bytes, place: str, options: Reading) -> Grid:
     """Read the table in a file whose content is `data`, or in the folder of a DELTA data set."""
-    for signature, what in _OTHER_FILES.items():
-        if data.startswith(signature):
-            raise InputError(f"it is {what}", place=place)
-    input_format: str | None = options.get("input_format")
-    if input_format is None and os.path.isdir(place):
-        input_format = "delta"
-    if input_format is None and is_workbook(data):
-        input_format = "xlsx"
-
-    if input_format == "xlsx":
+    _refuse_other_files(data, place)
+    input_format = options.get("input_format") or _format_of_bytes(data, place)
+    if input_format in ("xlsx", "sdd"):  # which their libraries decode
         _check_options(input_format, place, options)
-        grid = read_xlsx(data, place, options)
+        grid = read_xlsx(data, place, options) if input_format == "xlsx" else read_sdd(data, place, options)
     else:
-        text, encoding = decode(data, place, options.get("encoding") or declared_encoding(data))
+        text, encoding = decode(data, place, options.get("encoding"))
         kept_text = without_lines(text, options.get("skip_lines"))
-        input_format = input_format or _format_of(text, kept_text, place, options)
+        input_format = input_format or _format_of_text(text, kept_text, place, options)
         _check_options(input_format, place, options)
         grid = _read_text(input_format, kept_text if input_format in _LINE_FORMATS else text, place, options)
-        if encoding != "UTF-8" and encoding not in grid.remarks[0]:
+        if encoding != "UTF-8":
             grid.remarks[0] += f" in {encoding}"
     if "input_format" not in options:
         grid.guessed["input_format"] = input_format
     return grid
 
 
-def _format_of(text: str, kept_text: str, place: str, options: Reading) -> str:
+def _refuse_other_files(data: bytes, place: str) -> None:
+    for signature, what in _OTHER_FILES.items():
+        if data.startswith(signature):
+            raise InputError(f"it is {what}", place=place)
+
+
+def _format_of_bytes(data: bytes, place: str) -> str | None:
+    """Return the format, if it shows before the file is decoded."""
+    if os.path.isdir(place):
+        return "delta"
+    if is_workbook(data):
+        return "xlsx"
+    return "sdd" if is_sdd(data) else None
+
+
+def _format_of_text(text: str, kept_text: str, place: str, options: Reading) -> str:
     """Return the format of a text. In `kept_text` the lines that the user skips are blank."""
     if place.lower().endswith(".json") or JSON_OBJECT.match(text) or JSON_ROWS.match(text):
         return "json"
-    if looks_like_sdd(text):
-        return "sdd"
     if "separator" in options:
         return "delimited"
     if looks_like_delta(text):
@@ -98,7 +104,8 @@ def _format_of(text: str, kept_text: str, place: str, options: Reading) -> str:
 
 def _check_options(input_format: str, place: str, options: Reading) -> None:
     for key, formats in _FORMATS_OF_OPTION.items():
-        if key in options and input_format not in formats:
+        is_given = skips_a_line(options.get("skip_lines")) if key == "skip_lines" else key in options
+        if is_given and input_format not in formats:
             raise InputError(f"{option(key)} does not apply to a file in the {input_format} format", place=place)
 
 
@@ -106,8 +113,6 @@ def _read_text(input_format: str, text: str, place: str, options: Reading) -> Gr
     match input_format:
         case "json":
             return read_rows(parse_json(text, place), place, "JSON", options)
-        case "sdd":
-            return read_sdd(text, place, options)
         case "delta":
             return read_delta(text, place, options)
         case "nexus":
@@ -123,17 +128,15 @@ def _read_text(input_format: str, text: str, place: str, options: Reading) -> Gr
 def read_side_file(path: FilePath, encoding: str | None = None) -> Grid:
     """Read a file of costs, priors, words or steps, which may be delimited text, a workbook or a JSON object."""
     data, place = read_bytes(path), os.fspath(path)
-    options: Reading = {"input_format": "xlsx"}
-    if not is_workbook(data):
-        options = {"input_format": "delimited", "encoding": encoding}
-        if not data.startswith(tuple(_OTHER_FILES)):
-            text = decode(data, place, encoding).text
-            if JSON_OBJECT.match(text):
-                return read_rows(parse_json(text, place).items(), place, "JSON", {})
-            if _SEMICOLON_AND_DECIMAL_COMMA.search(text):
-                options["separator"] = "semicolon"
+    _refuse_other_files(data, place)
     try:
-        return read_grid(data, place, options)
+        if is_workbook(data):
+            return read_xlsx(data, place, {})
+        text = decode(data, place, encoding).text
+        if JSON_OBJECT.match(text):
+            return read_rows(parse_json(text, place).items(), place, "JSON", {})
+        separator = "semicolon" if _SEMICOLON_AND_DECIMAL_COMMA.search(text) else None
+        return read_delimited(without_lines(text, None), place, separator)
     except Stop as error:  # The options that it advises would go to the table, and not to this file.
         advice = "save it with one sheet, or with one kind of separator"
         raise InputError(f"{error.doubts[0].cause}; {advice}", place=error.place) from None

@@ -25,7 +25,7 @@ def as_list(items: Iterable[_T], place: str) -> list[_T]:
     if not isinstance(items, Iterable):
         raise InputError(f"it must be a collection, not {type(items).__name__}", place=place)
     listed = list(islice(items, MAX_ITEMS + 2))
-    if len(listed) > MAX_ITEMS + 1:
+    if len(listed) > MAX_ITEMS + 1:  # A table may have a header on top of its rows.
         raise TooLarge(f"too large; the limit is {MAX_ITEMS:,} items", place=place)
     return in_order(listed) if isinstance(items, set | frozenset) else listed
 

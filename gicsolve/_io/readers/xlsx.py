@@ -22,6 +22,7 @@ from gicsolve._text.wording import counted, quoted
 from .sheets import choose_sheet
 
 Rows: TypeAlias = dict[int, list[str]]  # the rows that are not blank, by their numbers from 1
+_CELL_CONTENTS = (b"<v", b"<is", b"<f")  # how the tags of a value, a text and a formula start
 MOST_MERGED_CELLS = 1_000_000
 MEMORY_PER_XML_BYTE = 15  # a cell takes some 500 bytes while it is read, and 35 to 50 in the unpacked file
 
@@ -40,6 +41,7 @@ def read_xlsx(data: bytes, place: str, options: Reading) -> Grid:
         raise UnsupportedError(cause, place=place) from None
     with _refusing_damage(place):
         _check_unpacked_size(data, place)
+        data = _without_empty_last_rows(data)
         _check_merged_area(data, place)
         sheets = openpyxl.load_workbook(io.BytesIO(data), keep_links=False).worksheets
         likely = (position for position, sheet in enumerate(sheets) if _shows_a_table(sheet))
@@ -86,6 +88,24 @@ def _check_unpacked_size(data: bytes, place: str) -> None:
         raise TooLarge(cause, place=place)
 
 
+def _without_empty_last_rows(data: bytes) -> bytes:
+    """Return the workbook without the rows below each sheet's last value or formula.
+
+    Those hold only formats, which often go a million rows down. openpyxl would take over 10 seconds to load them.
+    """
+    with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(file := io.BytesIO(), "w") as new:
+        for name in old.namelist():
+            part = old.read(name)
+            end = part.rfind(b"</sheetData>") if name.endswith(".xml") else -1
+            if end >= 0:
+                last_content = max(part.rfind(tag, 0, end) for tag in _CELL_CONTENTS)
+                row_end = part.find(b"</row>", max(last_content, 0), end)
+                if row_end >= 0:
+                    part = part[: row_end + len(b"</row>")] + part[end:]
+            new.writestr(name, part)
+    return file.getvalue()
+
+
 def _check_merged_area(data: bytes, place: str) -> None:
     """Refuse vast merges before the workbook is loaded, as openpyxl makes an object of each cell that they cover."""
     from xml.etree import ElementTree
@@ -107,7 +127,7 @@ def _check_merged_area(data: bytes, place: str) -> None:
 def _cells(sheet: Any) -> list[Any]:
     """Return the cells that the file holds.
 
-    `iter_rows` would make every cell up to the last one with a format, which often lies a million rows down.
+    `iter_rows` would make every cell up to the last one with a format, which may lie thousands of columns away.
     """
     return list(sheet._cells.values())
 

@@ -67,6 +67,8 @@ _FOR_OTHER_PROGRAMS = _phrases("""
 HARMLESS = (*_REMARKS_AND_CHECKS, *_STORAGE_AND_FILES, *_WORDING_AND_LAYOUT, *_FOR_OTHER_PROGRAMS)
 
 _STAR = re.compile(r"(?<!\S)\*[^\S\n]*(?P<words>[A-Za-z]\w*(?:[^\S\n]+[A-Za-z]\w*){0,3})")
+SAMPLE_CHARACTERS = 4096  # from which the format is told
+LONGEST_INDENT = 200  # characters before a star that are looked at for the start of its line
 _DELIMITER = re.compile(r"[ \t]*([^\w\s*#<>])[ \t]*\n")  # as in "*TYPESETTING MARKS !", which quotes text with "!"
 
 
@@ -111,7 +113,7 @@ def _stars(text: str) -> Iterator[_Star]:
 
 def looks_like_delta(text: str) -> bool:
     """Return whether the text starts with a star, and some directive follows that no table would hold by chance."""
-    return bool(re.match(r"\s*\*", text)) and any(star.is_unmistakable for star in _stars(text[:4096]))
+    return bool(re.match(r"\s*\*", text)) and any(star.is_unmistakable for star in _stars(text[:SAMPLE_CHARACTERS]))
 
 
 def split_directives(text: str, file: str) -> Iterator[Directive]:
@@ -137,7 +139,7 @@ def _opening_stars(text: str) -> Iterator[_Star]:
         open_comments += between.count("<") - between.count(">")
         quotes += between.count(delimiter) if delimiter else 0
         position = star.start
-        is_first_in_line = re.search(r"(\A|\n)[ \t]*\Z", between[-200:]) is not None
+        is_first_in_line = re.search(r"(\A|\n)[ \t]*\Z", between[-LONGEST_INDENT:]) is not None
         is_likely = is_first_in_line or star.name is not None or re.match("[A-Z]{3}", star.written) is not None
         if quotes % 2 == 0 and (star.is_unmistakable or (is_likely and open_comments <= 0)):
             yield star

@@ -13,8 +13,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from gicsolve._model.errors import InputError
-from gicsolve._model.files import failing_as, read_bytes
-from gicsolve._model.text import decode
+from gicsolve._model.files import failing_as
+from gicsolve._model.text import read_text
 from gicsolve._text.wording import quoted
 
 from .directives import Directive, Directives, split_directives
@@ -34,7 +34,6 @@ class DataSetFiles:
         self.folder = Path(place) if self.is_folder else Path(place).parent
         self.directives = Directives()
         self.files_read: list[Path] = []
-        self.other_encoding: str | None = None  # that of the files which are not UTF-8
 
     def read_data_set(self, text: str) -> Directives:
         """Read the file that was named, which holds `text`; and then the parts that it neither holds nor names."""
@@ -55,7 +54,8 @@ class DataSetFiles:
                 path = self._file_for(name, beside=first)
                 if path and not self._was_read(path):
                     self._read(path, self._text_of(path))
-        for part, what in self._missing_parts().items():
+        if missing := self._missing_parts():
+            part, what = next(iter(missing.items()))
             raise InputError(f"the DELTA data set has no {what}; put its file {part!r} in the folder", place=self.place)
         return self.directives
 
@@ -75,8 +75,6 @@ class DataSetFiles:
 
     def remarks(self) -> list[str]:
         remarks = ["DELTA"]
-        if self.other_encoding:
-            remarks[0] += f" in {self.other_encoding}"
         tokey = self._find_tokey()
         if tokey and not self._was_read(tokey):
             remarks.append(f"without the directives in {quoted(tokey.name)} (to apply them, name that file)")
@@ -123,10 +121,7 @@ class DataSetFiles:
     def _text_of(self, path: Path) -> str:
         if not self._is_inside(path):
             raise InputError("it is a link that leads out of the data set's folder; copy the file in", place=str(path))
-        text, encoding = decode(read_bytes(path), str(path), self.encoding)
-        if encoding != "UTF-8":
-            self.other_encoding = encoding
-        return text
+        return read_text(path, self.encoding)
 
     def _is_inside(self, path: Path) -> bool:
         return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(self.folder))

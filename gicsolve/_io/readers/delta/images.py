@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -11,8 +10,8 @@ from gicsolve._io.readers.characters import Character, Taxon
 from gicsolve._model.errors import InputError
 
 from .directives import Directive
-from .items import split_at_numero
-from .text import SLASH, WHOLE, Passage, read_wording, words_outside_comments
+from .items import NUMBER_FOR_NAME, split_at_hashes
+from .text import SLASH, Passage, read_wording, words_outside_comments
 
 
 def add_images(lists: Iterable[Directive], characters: Sequence[Character], taxa: Sequence[Taxon]) -> None:
@@ -25,8 +24,8 @@ def add_images(lists: Iterable[Directive], characters: Sequence[Character], taxa
 def _add_list(data: Passage, subjects: Sequence[Character | Taxon]) -> None:
     """Read entries such as "#6. leaf.gif <notes>" and "# Poa <L.>/ habit.gif floret.gif"."""
     index_of_name = {subject.name: index for index, subject in enumerate(subjects)}
-    for entry in split_at_numero(data):
-        if number := re.match(rf"\s*({WHOLE})\.\s", entry.text):
+    for entry in split_at_hashes(data):
+        if number := NUMBER_FOR_NAME.match(entry.text):
             index, files = int(number[1]) - 1, entry.part(number.end())
         elif slash := SLASH.search(entry.text):
             wording = read_wording(entry.text[: slash.start()])

@@ -17,6 +17,7 @@ from .text import REAL, SLASH, SPAN, WHOLE, Passage, read_wording, words_outside
 _NUMBERS = re.compile(rf"(?:\(({REAL})-\))?({REAL})(?:-({REAL}))?(?:-({REAL}))?(?:\(-({REAL})\))?")
 _STATES = re.compile(rf"{WHOLE}(-{WHOLE})*")
 _BRACKET_OR_ITEM = re.compile(r"[<>]|(?<!\S)#")
+NUMBER_FOR_NAME = re.compile(rf"\s*({WHOLE})\.\s")  # after a #, as in a list of images
 ERROR_DIGITS = 6  # to which the ends of a range from *PERCENT ERROR are rounded outwards
 
 
@@ -27,7 +28,7 @@ def read_items(directives: Directives, characters: Sequence[Character]) -> list[
     taxa, wordings = [], []
     main_values: dict[int, Value] = {}
     line, position = 1, 0  # in the file
-    for item in split_at_numero(descriptions):
+    for item in split_at_hashes(descriptions):
         line += item.file_text.count("\n", position, item.start)
         position = item.start
         slash = SLASH.search(item.text)
@@ -46,17 +47,17 @@ def read_items(directives: Directives, characters: Sequence[Character]) -> list[
     return taxa
 
 
-def split_at_numero(passage: Passage) -> list[Passage]:
+def split_at_hashes(passage: Passage) -> list[Passage]:
     """Return what follows each # that stands outside comments, up to the next."""
     text = passage.text
-    starts = list(_numeros(text))
+    starts = list(_hashes(text))
     stray = passage.part(0, starts[0] if starts else None).stripped()
     if stray.text:
         raise stray.error(f"expected # and the first item, found {quoted(stray.text)}")
     return [passage.part(start + 1, end) for start, end in zip(starts, [*starts[1:], len(text)], strict=False)]
 
 
-def _numeros(text: str) -> Iterator[int]:
+def _hashes(text: str) -> Iterator[int]:
     """Yield the position of each #. An item's name after it is passed over, as its brackets need not pair."""
     depth = position = 0
     while mark := _BRACKET_OR_ITEM.search(text, position):
@@ -67,7 +68,7 @@ def _numeros(text: str) -> Iterator[int]:
             depth = max(depth - 1, 0)
         elif depth == 0:
             yield mark.start()
-            if not re.compile(rf"\s*{WHOLE}\.\s").match(text, position):  # A number stands in place of a name.
+            if not NUMBER_FOR_NAME.match(text, position):
                 slash = SLASH.search(text, position)
                 position = slash.end() if slash else len(text)
 

@@ -16,7 +16,7 @@ from gicsolve._text.wording import counted, quoted
 
 from .character_list import read_states, split_list, state_indices
 from .directives import Directives
-from .items import split_at_numero
+from .items import split_at_hashes
 from .text import REAL, SPAN, WHOLE, Passage
 
 # The guide's section 5.5: a character costs RBASE^(5 - reliability), and an item weighs ABASE^(abundance - 5).
@@ -177,7 +177,7 @@ def _treat_as_variable(directives: Directives, characters: Sequence[Character], 
     """Apply entries such as "#4. 44 66", by which item 4 may show any state of two characters."""
     if "TREAT CHARACTERS AS VARIABLE" not in directives:
         return
-    for entry in split_at_numero(directives["TREAT CHARACTERS AS VARIABLE"]):
+    for entry in split_at_hashes(directives["TREAT CHARACTERS AS VARIABLE"]):
         numbers = re.fullmatch(rf"\s*(?P<item>{WHOLE})\.(?P<spans>(?:\s+{SPAN})*)\s*", entry.text)
         if not numbers:
             raise entry.error(f"expected an entry such as #4. 44 66, found {quoted('#' + entry.text.strip())}")

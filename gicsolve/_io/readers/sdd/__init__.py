@@ -7,17 +7,17 @@ from gicsolve._io.readers.character_grid import grid_of
 from gicsolve._io.readers.sheets import choose_sheet
 from gicsolve._io.reading import Reading
 from gicsolve._model.errors import InputError
+from gicsolve._model.text import decode
 
 from .descriptions import read_taxa
-from .document import Dataset, declared_encoding, looks_like_sdd, parse
+from .document import Dataset, parse
 from .terminology import Terminology
 
-__all__ = ["declared_encoding", "looks_like_sdd", "read_sdd"]
 
-
-def read_sdd(text: str, place: str, options: Reading) -> Grid:
-    """Read the coded descriptions of one data set."""
-    elements = parse(text, place).findall("Dataset")
+def read_sdd(data: bytes, place: str, options: Reading) -> Grid:
+    """Read the coded descriptions of one data set. The option `encoding` overrides the one that the file declares."""
+    xml = decode(data, place, options["encoding"]).text if "encoding" in options else data
+    elements = parse(xml, place).findall("Dataset")
     datasets = [Dataset(element, place) for element in elements if element.find("CodedDescriptions") is not None]
     if not datasets:
         raise InputError("it has no Dataset with CodedDescriptions, as SDD 1.1 writes them", place=place)

@@ -12,6 +12,7 @@ from gicsolve._io.names import tidy
 from gicsolve._io.readers.characters import read_decimal
 from gicsolve._model.errors import InputError
 from gicsolve._model.legend import Caption
+from gicsolve._model.spelling import option
 from gicsolve._text.wording import quoted
 
 if TYPE_CHECKING:
@@ -25,17 +26,7 @@ _RAISED = re.compile(r"<sup>([-+0-9]+)</sup>", re.IGNORECASE)
 _SUPERSCRIPTS = str.maketrans("0123456789+-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
 
 
-def looks_like_sdd(text: str) -> bool:
-    return bool(re.match(r"\s*<", text) and re.search(r"<(\w+:|!DOCTYPE )?Datasets\b", text[:4096]))
-
-
-def declared_encoding(data: bytes) -> str | None:
-    """Return the encoding that an XML file names in its first line, unless that is UTF-8."""
-    declaration = re.match(rb"""<\?xml [^>]*encoding=["'](?!(?i:utf-8))([\w-]+)""", data)
-    return declaration[1].decode() if declaration else None
-
-
-def parse(text: str, place: str) -> Element:
+def parse(xml: bytes | str, place: str) -> Element:
     """Return the root element, without namespaces. A DOCTYPE is refused, so there are no entities to expand."""
     from xml.etree.ElementTree import TreeBuilder
     from xml.parsers import expat
@@ -63,11 +54,18 @@ def parse(text: str, place: str) -> Element:
     parser.EndElementHandler = lambda _: builder.end(open_tags.pop())
     parser.CharacterDataHandler = builder.data
     parser.StartDoctypeDeclHandler = lambda *_: refuse("a DOCTYPE may declare entities, and SDD needs none; remove it")
+    advice = f"save it as UTF-8 and declare that, or name its encoding with {option('encoding')}"
     try:
-        parser.Parse(text, True)
+        parser.Parse(xml, True)
     except expat.ExpatError as error:
-        cause = f"not valid XML: {expat.errors.messages[error.code]}"
-        raise InputError(cause, place=f"{place}: line {error.lineno}") from None
+        message = expat.errors.messages[error.code]
+        if message in (expat.errors.XML_ERROR_INVALID_TOKEN, expat.errors.XML_ERROR_INCORRECT_ENCODING):
+            message += f"; if it is not in the encoding that it declares, {advice}"
+        raise InputError(f"not valid XML: {message}", place=f"{place}: line {error.lineno}") from None
+    except InputError:
+        raise
+    except (LookupError, ValueError):  # expat takes Unicode, and the encodings that have one byte for a character
+        refuse(f"the encoding that it declares cannot be read; {advice}")
     return builder.close()
 
 

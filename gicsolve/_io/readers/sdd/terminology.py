@@ -87,7 +87,8 @@ class Terminology:
         """
         for reference, path in self._paths(tree):
             index = self.dataset.follow(reference, self.index_of_id, "character")
-            for missing in path[-1].findall("Parent"):  # Its rules would be lost unseen.
+            missing = path[-1].find("Parent")
+            if missing is not None:  # Its rules would be lost unseen.
                 raise self.dataset.error(missing, f"there is no node with the id {quoted(missing.get('ref'))}")
             dependencies = self.characters[index].dependencies
             for node in path:

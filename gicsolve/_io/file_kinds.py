@@ -1,0 +1,30 @@
+"""Tells by its start what kind a file is, where that decides who decodes it. JSON and XML have their own parsers."""
+
+import re
+
+from .reading import Reading
+
+JSON_OBJECT = re.compile(r'\s*\{\s*("|\}|\Z)')
+JSON_ROWS = re.compile(r'\s*\[\s*(\{\s*"|\[)')
+SAMPLE_BYTES = 16_384
+_PADDING = b"\0\xef\xbb\xbf\xfe\xff"  # the bytes of byte-order marks, and the zeros of UTF-16 and UTF-32
+
+
+def _ascii_start(data: bytes) -> str:
+    """Return the start of a file, in which only the ASCII characters can be relied on."""
+    return data[:SAMPLE_BYTES].translate(None, _PADDING).decode("ascii", "replace")
+
+
+def is_sdd(data: bytes) -> bool:
+    start = _ascii_start(data)
+    return bool(re.match(r"\s*<", start) and re.search(r"<(\w+:|!DOCTYPE )?Datasets\b", start))
+
+
+def is_instance_file(data: bytes, place: str, options: Reading) -> bool:
+    """Return whether the file holds a whole instance in JSON, and not a table."""
+    start = _ascii_start(data)
+    if JSON_ROWS.match(start):
+        return False
+    if "input_format" in options:
+        return options["input_format"] == "json"
+    return place.lower().endswith(".json") or bool(JSON_OBJECT.match(start))
