@@ -22,8 +22,9 @@ class Choice(NamedTuple):
 
 @dataclass(frozen=True)
 class Doubt:
-    """The first choice is the likeliest, or the one that claims least. In an `even` doubt the second is as likely.
+    """A place where the source may not mean what it would be read as, with the choices that settle that.
 
+    The first choice is the likeliest, or the one that claims least. In an `even` doubt the second is as likely.
     A doubt without choices can be settled only by changing the file.
     """
 
@@ -49,6 +50,7 @@ def choose(does: str = "", **settings: Any) -> Choice:
 
 
 def either(key: str, *values: object) -> list[Choice]:
+    """Return a choice for each of these values of one option."""
     return [Choice("", {key: value}) for value in values]
 
 
@@ -69,10 +71,11 @@ def joined(options: Settings, more: Settings) -> Any:
     """Return the options with more added. Lists and mappings grow, and any other value is replaced."""
     both = {**options, **more}
     for key in options.keys() & more.keys():
-        if isinstance(more[key], list):
-            both[key] = list(dict.fromkeys([*options[key], *more[key]]))
-        elif isinstance(more[key], Mapping):
-            both[key] = {**options[key], **more[key]}
+        old, new = options[key], more[key]
+        if isinstance(old, list) and isinstance(new, list):
+            both[key] = list(dict.fromkeys([*old, *new]))
+        elif isinstance(old, Mapping) and isinstance(new, Mapping):
+            both[key] = {**old, **new}
     return both
 
 
@@ -152,7 +155,7 @@ def read_or_advise(read: Callable[[Reading], _T], options: Reading, place: str) 
 
 
 def _in_full(options: Settings, added: Settings) -> Settings:
-    """A flag may be repeated, but a keyword must hold what the caller gave it too."""
+    """Return the added options as they must be typed. A flag may be repeated, but a keyword needs its old items too."""
     if on_command_line.get():
         return added
     both = joined(options, added)

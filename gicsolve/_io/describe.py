@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any, Unpack
 
@@ -16,17 +16,18 @@ from gicsolve._text.columns import columns
 from gicsolve._text.terminal import plain
 from gicsolve._text.wording import counted, quoted, some
 
-from .advice import Settings, Stop, doubts_in, first_choices, joined
+from .advice import Doubt, Settings, Stop, doubts_in, first_choices, joined
 from .changes.apply import changed
 from .changes.known import QueryNames
 from .load import Source, open_source
-from .load_table import examine, instance_of, read_table
+from .load_table import Table, examine, instance_of, read_table
 from .reading import Reading, checked
 from .tables.build import scales_of
 from .tables.scales import Scale
 from .tables.schema import Schema
 from .tables.states import States
 
+LONGEST_NAME = 48  # characters
 _WITHOUT_A_TEST = {  # the role that is shown, and the reading where the cells would say little
     "empty": ("ignored", "empty"),
     "text": ("ignored", "text"),
@@ -72,34 +73,35 @@ def describe(source: Source, **options: Unpack[Reading]) -> Description:
     """
     options = checked(options)
     place, opened = open_source(source, options)
-    if isinstance(opened, Instance):
-        instance = changed(opened, options)
-        return Description(place, instance.notes, tuple(_queries(instance)), _rows(None, instance), (), {})
-
-    table, doubts = examine(opened, options)
-    assumed = first_choices(doubts)
-    notes: tuple[str, ...] = ()
-    columns = rows = tuple[dict[str, Any], ...]()
+    table, doubts = (None, []) if isinstance(opened, Instance) else examine(opened, options)
+    description = Description(place, (), (), (), (), {})
     if all(doubt.choices for doubt in doubts):
         try:
-            if table is None or doubts:
-                table = read_table(opened, joined(options, assumed))
-            instance = instance_of(table)
+            if isinstance(opened, Instance):
+                description = _of_instance(place, changed(opened, options))
+            elif table is None or doubts:
+                description = _of_table(place, read_table(opened, joined(options, first_choices(doubts))))
+            else:
+                description = _of_table(place, table)
         except InputError as error:
             if not doubts and not isinstance(error, Stop):
                 raise
             doubts += [doubt for doubt in doubts_in(error) if doubt not in doubts]
-        else:
-            notes, columns, rows = (
-                instance.notes,
-                tuple(_columns(table.schema, instance)),
-                _rows(table.schema, instance),
-            )
-    shown = tuple(
-        {"place": each.place, "cause": each.cause, "message": each.text, "choices": [c.settings for c in each.choices]}
-        for each in doubts
-    )
-    return Description(place, notes, columns, rows, shown, first_choices(doubts))
+    return replace(description, doubts=tuple(map(_doubt, doubts)), assumed=first_choices(doubts))
+
+
+def _of_instance(place: str, instance: Instance) -> Description:
+    return Description(place, instance.notes, tuple(_queries(instance)), _rows(None, instance), (), {})
+
+
+def _of_table(place: str, table: Table) -> Description:
+    schema, instance = table.schema, instance_of(table)
+    return Description(place, instance.notes, tuple(_columns(schema, instance)), _rows(schema, instance), (), {})
+
+
+def _doubt(doubt: Doubt) -> dict[str, Any]:
+    choices = [choice.settings for choice in doubt.choices]
+    return {"place": doubt.place, "cause": doubt.cause, "message": doubt.text, "choices": choices}
 
 
 def _column(number: int, name: str, role: str, reading: str, cost: Exact | None = None) -> dict[str, Any]:
@@ -159,7 +161,8 @@ def _on_scale(scale: Scale) -> Iterator[str]:
 
 
 def _short(number: Exact) -> str:
-    return f"{Decimal(number.as_integer_ratio()[0]) / number.as_integer_ratio()[1]:.8g}"
+    numerator, denominator = number.as_integer_ratio()
+    return f"{Decimal(numerator) / denominator:.8g}"
 
 
 def _rows(schema: Schema | None, instance: Instance) -> tuple[dict[str, Any], ...]:
@@ -170,7 +173,7 @@ def _rows(schema: Schema | None, instance: Instance) -> tuple[dict[str, Any], ..
     if schema:
         others = (row for row in schema.rows.others if row.line)  # a header that the format keeps apart has no line
         rows = [{"number": row.line, "name": row.label, "role": row.role, "reading": ""} for row in others]
-        names, lines = make_unique(schema.row_names()), [*schema.body.lines, None]
+        names, lines = make_unique(schema.row_names()), [*schema.body.lines, None]  # "no fault" has none
     for line, name in zip(lines, names, strict=False):
         reading = "; ".join(_on_candidate(instance, name, concept_of.get(name)))
         rows.append({"number": line, "name": name, "role": "candidate", "reading": reading})
@@ -190,6 +193,6 @@ def _on_candidate(instance: Instance, name: str, concept: int | None) -> Iterato
         yield f"prior {_short(instance.priors[concept])}"
 
 
-def _fitted(name: object) -> str:
+def _fitted(name: str) -> str:
     """Return a name that leaves room for the rest of its line."""
-    return str(name) if len(str(name)) <= 48 else f"{name!s:.45}..."
+    return name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 3] + "..."

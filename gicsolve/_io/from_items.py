@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import repeat
 from numbers import Real
 from operator import length_hint
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from gicsolve._model.items import (
 from .item_games import (
     ONE,
     all_counts,
+    as_values,
     check_game_size,
     check_item_count,
     game_instance,
@@ -34,6 +35,12 @@ from .readers.values import as_list, class_names, distinct_names, in_order, is_n
 
 CONCEPTS_PER_SIZE_CHECK = 1024
 _Concept = TypeVar("_Concept")
+
+
+class _ReadConcept(NamedTuple):
+    name: str
+    given: Any  # the user's own object
+    values: Values
 
 
 def from_items(
@@ -65,15 +72,15 @@ def from_items(
     item_names = distinct_names(list(index_of))
     ordered_roles = read_roles(as_list(roles, f"{name}: the roles"), f"{name}: the roles")
     named = _read_concepts(concepts, index_of, item_names, name)
-    values = [each for _, _, each in named]
+    values = [concept.values for concept in named]
 
     classes = None
     if class_of is not None:
-        classes = class_names([_call(class_of, "class_of", concept, name) for _, concept, _ in named], name)
+        classes = class_names([_call(class_of, "class_of", concept.given, name) for concept in named], name)
     answer_names, answer_to = _tabulate_answers(answer, possible_sums(values, ordered_roles, name), name)
     prices = _tabulate_prices(allowed, cost, len(item_names), ordered_roles, name)
     game = ItemGame(tuple(item_names), tuple(values), ordered_roles, answer_names, answer_to, prices)
-    return game_instance(name, [own_name for own_name, _, _ in named], game, classes=classes)
+    return game_instance(name, [concept.name for concept in named], game, classes=classes)
 
 
 def _call(function: Callable[[Any], Any], its_name: str, argument: object, place: str) -> Any:
@@ -103,7 +110,7 @@ def _index_items(items: int | Iterable[Hashable], place: str) -> dict[Hashable, 
 
 def _read_concepts(
     concepts: Any, index_of: Mapping[Hashable, int], item_names: Sequence[str], place: str
-) -> list[tuple[str, Any, Values]]:
+) -> list[_ReadConcept]:
     """Return each concept with its name and its values. Of equal ones that have no name, one is kept."""
     is_named = isinstance(concepts, Mapping)
     if isinstance(concepts, Set):  # so that every run is alike
@@ -116,10 +123,10 @@ def _read_concepts(
     for number, (own_name, concept) in enumerate(_listed_if_they_fit(entries, place), 1):
         values = _read_values(concept, index_of, f"{place}: concept {own_name if is_named else number!r:.60}")
         if is_named:
-            found.append((name_of(own_name), concept, values))
+            found.append(_ReadConcept(name_of(own_name), concept, values))
         elif values not in seen:
             seen.add(values)
-            found.append((_concept_name(values, item_names), concept, values))
+            found.append(_ReadConcept(_concept_name(values, item_names), concept, values))
     if not found:
         raise InputError("there are no concepts", place=place)
     return found
@@ -165,7 +172,7 @@ def _read_values(concept: Any, index_of: Mapping[Hashable, int], place: str) -> 
             cause = f"{item!r:.60} {fault}; a concept lists its items, or is a dict from items to values"
             raise InputError(cause, place=place)
         values[index] = read_whole(value, place)
-    return tuple(sorted(cell for cell in values.items() if cell[1] != 0))
+    return as_values(values)
 
 
 def _concept_name(values: Values, item_names: Sequence[str]) -> str:

@@ -21,6 +21,7 @@ from gicsolve._model.sizes import check_size
 from gicsolve._model.spelling import option
 from gicsolve._text.wording import counted
 
+from .line_numbers import skips_a_line
 from .load_table import load_table
 from .readers.rows import read_rows
 from .readers.values import as_list, class_names, distinct_names, in_order, is_nan, name_of, number_by_equality
@@ -48,7 +49,7 @@ def from_table(table: Any, **options: Unpack[Reading]) -> Instance:
     """
     options, name = checked(options), "table"
     stray = sorted(options.keys() & OF_FILES)
-    if options.get("skip_lines", [0]) != [0]:  # Line 0 only turns off the doubts about rows.
+    if skips_a_line(options.get("skip_lines")):
         stray.append("skip_lines")
     if stray:
         raise InputError(f"{option(stray[0])} is for files; read a file with load", place=name)
@@ -177,6 +178,8 @@ def from_graph(
         raise InputError(f"expected a networkx graph, found {type(graph).__name__}", place=name)
     if weight is not None and kind != "distances":
         raise InputError("weight applies only to distances", place=name)
+    if weight is not None and graph.edges and not networkx.get_edge_attributes(graph, weight):
+        raise InputError(f"no edge has the attribute {weight!r}, which weight names", place=name)
     distances: dict[Any, Any] = {}  # from one vertex at a time
 
     def length(tail: Any, head: Any, data: Any) -> Any:

@@ -46,7 +46,8 @@ def as_json_data(value: object, place: str) -> Any:
 
     def plain(item: Any) -> Any:
         if isinstance(item, Mapping):
-            return {str(int(key) if isinstance(key, bool) else key): plain(each) for key, each in item.items()}
+            keys = [str(int(key) if isinstance(key, bool) else key) for key in item]
+            return dict(zip(distinct(keys, f"{place}: an object's keys"), map(plain, item.values()), strict=True))
         if isinstance(item, Fraction | Decimal):
             return str(item)
         if hasattr(item, "tolist"):
@@ -96,7 +97,7 @@ def read_names(value: object, place: str) -> list[str]:
     return distinct([expect(name, str, place) for name in expect(value, list, place)], place)
 
 
-def look_up(names: object, indices: dict[str, int], kind: str, place: str) -> list[int]:
+def look_up(names: object, indices: Mapping[str, int], kind: str, place: str) -> list[int]:
     """Return the index of each name in a list. `kind` says what they are names of."""
     try:
         return [indices[name] for name in expect(names, list, place)]
@@ -106,7 +107,7 @@ def look_up(names: object, indices: dict[str, int], kind: str, place: str) -> li
         raise InputError(f"expected a list of {kind} names", place=place) from None
 
 
-def by_name(value: object, indices: dict[str, int], kind: str, place: str) -> list[Any]:
+def by_name(value: object, indices: Mapping[str, int], kind: str, place: str) -> list[Any]:
     """Return the values of an object that names every one of `indices`, in their order."""
     mapping = expect(value, dict, place)
     look_up(list(mapping), indices, kind, place)

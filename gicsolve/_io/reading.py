@@ -152,6 +152,7 @@ class ReadingOption(NamedTuple):
 
 
 def _declared(annotation: Any) -> ReadingOption:
+    """Take apart an annotation of the form Annotated[A | B | None, Option(...)]."""
     hint, about = get_args(annotation)
     assert get_origin(hint) in (Union, UnionType)
     types: list[type] = []
@@ -172,7 +173,7 @@ def _declared(annotation: Any) -> ReadingOption:
 
 OPTIONS = {key: _declared(annotation) for key, annotation in Reading.__annotations__.items()}
 CHANGES = set(ChangeOptions.__annotations__)
-OF_FILES = set(FileOptions.__annotations__) - {"skip_lines"}
+OF_FILES = set(FileOptions.__annotations__) - {"skip_lines"}  # which rows from Python take too, if it is 0
 SIDE_FILES = tuple(key for key, declared in OPTIONS.items() if declared.about.metavar == "FILE")
 FOR_OBSERVATIONS = {"name_column", "header", "transpose", "blank", "decimal", *OF_FILES}
 _NEEDS = {"passing": "fault_free", "fault_free_prior": "fault_free"}

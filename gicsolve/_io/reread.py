@@ -70,16 +70,19 @@ def _leads_to(instance: Instance, saved: SavedReading) -> bool:
 
 
 def _replay(opened: Instance | GridReader, saved: SavedReading, given: Reading, megabytes: int | None) -> Instance:
-    other_names = None
+    """Read a table as it was read before, and make the saved changes that the source does not have yet."""
     if isinstance(opened, Instance):
-        instance, done = opened, len((opened.reading or {}).get("changes", ()))
+        instance, other_names = opened, None
+        changes_made = len((opened.reading or {}).get("changes", ()))
     else:
         # A reading of an export knows nothing of the table, which the user's options must then explain.
         options = given if saved.guesses is None else saved.table_options()
         grid = opened(options)
         schema = resolve(grid, options, saved.guesses)
         reading = {"options": saved.options, "guesses": saved.guesses} if saved.guesses is not None else None
-        instance, done, other_names = replace(build(schema, megabytes), reading=reading), 0, schema.other_names()
-    for changes in saved.changes[done:]:
-        instance, other_names = changed(instance, changes, other_names), None
+        instance, other_names = replace(build(schema, megabytes), reading=reading), schema.other_names()
+        changes_made = 0
+    for changes in saved.changes[changes_made:]:
+        instance = changed(instance, changes, other_names)
+        other_names = None  # only the first changes were made with the table at hand
     return instance

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Sequence
+from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 from gicsolve._model.errors import InputError
@@ -19,47 +21,44 @@ from .numerals import decimal_style
 from .observations import spans_in
 from .readers.files import read_grid
 from .readers.rows import read_rows
-from .reading import Reading
+from .reading import OF_FILES, Reading
 
 
 class Specimens:
     """A table of observations. `tests` are those that may be asked for, and `measured` those that take numbers."""
 
     def __init__(self, table: Any, tests: Collection[str], measured: Collection[str], options: Reading):
-        is_file = isinstance(table, str | os.PathLike)
-        place = os.fspath(table) if is_file else "table"
-        data = None
-        if is_file:
-            data = b"" if os.path.isdir(table) else read_bytes(table)
         self.blank = options.get("blank", "unknown")
+        if isinstance(table, str | os.PathLike):
+            place = os.fspath(table)
+            data = b"" if os.path.isdir(table) else read_bytes(table)
+            read_cells = partial(read_grid, data, place)
+        else:
+            place = "table"
+            if stray := sorted(options.keys() & OF_FILES):
+                raise InputError(f"{option(stray[0])} is for files, and this is none", place=place)
+            read_cells = partial(read_rows, table, place, "Python data")
+        read_or_advise(lambda given: self._read(read_cells(given), tests, measured, given), options, place)
 
-        def read(given: Reading) -> None:
-            grid = read_rows(table, place, "Python data", given) if data is None else read_grid(data, place, given)
-            header, self.rows, places = _upright(grid, tests, given)
-            finder = Finder(make_unique(header), "column", place)
-            self.columns = {test: found for test in tests if (found := finder.get(test)) is not None}
-            if tests and not self.columns:
-                hint = "" if given.get("transpose") else f"; if tests are rows, add {option('transpose', True)}"
-                raise InputError(f"no column is named as a test, such as {some(list(tests))}{hint}", place=place)
-            self.header = header
-            self.name_column = self._column_of_names(grid, given.get("name_column"))
-            self.names: Sequence[str] = places
-            if self.name_column is not None:
-                self.names = self._texts(self.name_column)
-            elif "name_column" not in given and self._has_own_names(grid):
-                self.names = grid.names or ()
-            self.decimals = {
-                test: decimal_style(
-                    (end for row in self.rows for span in spans_in(row[self.columns[test]]) for end in span.ends),
-                    "point" if grid.declared else given.get("decimal"),
-                    f"{place}: test {test!r}",
-                    semicolons=grid.semicolons,
-                )
-                for test in measured
-                if test in self.columns
-            }
+    def _read(self, grid: Grid, tests: Collection[str], measured: Collection[str], options: Reading) -> None:
+        self.header, self.rows, row_places = _upright(grid, tests, options)
+        finder = Finder(make_unique(self.header), "column", grid.place)
+        self.columns = {test: found for test in tests if (found := finder.get(test)) is not None}
+        if tests and not self.columns:
+            hint = "" if options.get("transpose") else f"; if tests are rows, add {option('transpose', True)}"
+            raise InputError(f"no column is named as a test, such as {some(list(tests))}{hint}", place=grid.place)
+        self.name_column = self._column_of_names(grid, options.get("name_column"))
+        self.names: Sequence[str] = row_places
+        if self.name_column is not None:
+            self.names = self._texts(self.name_column)
+        elif "name_column" not in options and self._has_own_names(grid):
+            self.names = grid.names or ()
+        decimal = "point" if grid.declared else options.get("decimal")
+        self.decimals = {test: self._decimal_of(test, decimal, grid) for test in measured if test in self.columns}
 
-        read_or_advise(read, options, place)
+    def _decimal_of(self, test: str, given: str | None, grid: Grid) -> str:
+        numbers = (end for row in self.rows for span in spans_in(row[self.columns[test]]) for end in span.ends)
+        return decimal_style(numbers, given, f"{grid.place}: test {test!r}", semicolons=grid.semicolons)
 
     def _column_of_names(self, grid: Grid, given: str | int | None) -> int | None:
         """Return the column that is given; or else one that looks so, unless the format has names of its own."""
@@ -67,13 +66,14 @@ class Specimens:
             return Finder(self.header, "column", grid.place, positions=True).one(given, "name_column")
         if given is not None or (self._has_own_names(grid) and not grid.weak_names):  # False asks for no names
             return None
-        return self._name_column(self.header)
+        return self._likely_column_of_names()
 
     def _has_own_names(self, grid: Grid) -> bool:
         return bool(grid.names) and len(grid.names or ()) == len(self.rows)
 
-    def _name_column(self, header: Sequence[str]) -> int | None:
+    def _likely_column_of_names(self) -> int | None:
         """Find a column that is no test: one headed as names; or else the first or the last, if its cells differ."""
+        header = self.header
         spare = [position for position in range(len(header)) if position not in self.columns.values()]
         for position in spare:
             if fold(header[position]) in ("name", "id"):
@@ -106,21 +106,32 @@ def _upright(grid: Grid, tests: Collection[str], options: Reading) -> tuple[list
     rows, lines = [list(row) for row in grid.rows], grid.lines
     if not rows:
         raise InputError("it is empty", place=grid.place)
+    known = set(map(fold, tests))
     if options.get("transpose"):
-        if grid.names:
-            names = ["", *grid.names] if grid.header else grid.names
-            rows, grid.names = [[name, *row] for name, row in zip(names, rows, strict=True)], None
-        width = max(map(len, rows))
-        rows = [list(row) for row in zip(*([*row, *[""] * (width - len(row))] for row in rows), strict=True)]
-        lines = list(range(1, width + 1))
+        rows = _transposed(grid, known)
+        grid.names, lines = None, list(range(1, len(rows) + 1))
     if options.get("header", grid.header) is False:
         start, header = 0, [f"x{position + 1}" for position in range(max(map(len, rows)))]
     else:
-        known = set(map(fold, tests))
-        start = next((i for i, row in enumerate(rows) if not known.isdisjoint(map(fold, map(text_of, row)))), 0) + 1
+        naming_tests = (index for index, row in enumerate(rows) if any(fold(text_of(cell)) in known for cell in row))
+        start = next(naming_tests, 0) + 1
         header = [tidy(text_of(cell)) for cell in rows[start - 1]]
     for index, row in enumerate(rows[start:], start):
         if any(row[len(header) :]) or (grid.spaced and len(row) != len(header)):
             raise InputError(f"it has {counted(len(row), 'cell')}, and the header {len(header)}", place=grid.at(index))
         row += [""] * (len(header) - len(row))
     return header, rows[start:], [f"row {line}" for line in lines[start:]]
+
+
+def _transposed(grid: Grid, tests: Collection[str]) -> list[list[Cell]]:
+    """Return the columns as rows, with any names that the format keeps apart. `tests` are their folded names."""
+    rows = [list(row) for row in grid.rows]
+    if grid.names:
+        names = ["", *grid.names] if grid.header else grid.names
+        rows = [[name, *row] for name, row in zip(names, rows, strict=True)]
+    width = max(map(len, rows))
+    for index, row in enumerate(rows):
+        if grid.spaced and len(row) < width and fold(text_of(row[0])) in tests:  # Nothing shows which cell is blank.
+            cause = f"it has {counted(len(row), 'cell')}, and another line {width}; write ? for a missing value"
+            raise InputError(cause, place=grid.at(index))
+    return [list(column) for column in zip_longest(*rows, fillvalue="")]

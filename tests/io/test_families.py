@@ -183,7 +183,7 @@ def test_wordle_names_the_line_of_a_bad_word(tmp_path):
         ("selection:n=3,k=1.5", "whole number"),
         ("mastermind:pegs=3,colours=2,repeats=0", "more pegs than colours"),
         ("mastermind:pegs=2,colours=2,repeats=2", "from 0 to 1"),
-        ("black-peg:pegs=2,colours=2,win=-1", "below zero"),
+        ("black-peg:pegs=2,colours=2,win=-1", "cannot be negative"),
         ("boolean:table=011", "this has 3"),
         ("boolean:table=0120", "value 3 is '2'"),
         ("boolean:table=--", "no concepts"),

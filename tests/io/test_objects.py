@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from table_samples import CLEAN, cells, read
 
-from gicsolve import InputError, from_function, from_graph, from_sets, from_table, solve
+from gicsolve import InputError, from_function, from_graph, from_items, from_sets, from_table, load, solve
 
 
 def test_rows_arrays_and_mappings():
@@ -155,3 +155,16 @@ def test_measurements_in_lists_are_not_taken_for_states():
     with pytest.raises(InputError, match="range"):
         from_table(table)
     assert cells(from_table(table, thresholds="size"), "size <= 2.5") == ["yes", "no"]
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: from_graph(networkx.path_graph(3), "distances", weight="km"), "no edge has the attribute 'km'"),
+        (lambda: from_items(2, [{1: 10**400}], abs), "expected a whole number"),
+        (lambda: load({"concepts": {1: [0], "1": [1]}}), "'1' appears 2 times"),
+    ],
+)
+def test_objects_that_would_be_misread_are_refused(make, message):
+    with pytest.raises(InputError, match=message):
+        make()

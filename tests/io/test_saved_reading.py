@@ -151,3 +151,14 @@ def test_damaged_tables_are_refused_or_read_the_same_way_again(tmp_path, sample)
         read += 1
         assert reread("file", saved(instance)) == instance
     assert read
+
+
+def test_an_option_of_another_shape_than_the_saved_one(tmp_path):
+    (tmp_path / "t.csv").write_text("Name,Span\na,1\nb,4\n")
+    instance = load("t.csv", thresholds="Span", tolerance=1)
+    assert reread("t.csv", dict(instance.reading), tolerance={"Span": 1}) == instance
+
+
+def test_describe_lists_a_doubt_about_the_costs_of_a_family(tmp_path):
+    (tmp_path / "costs.csv").write_text("x1;1.234\nx2;2\n")
+    assert describe("thresholds:n=2", costs="costs.csv").assumed == {"decimal": "comma"}

@@ -198,3 +198,23 @@ def test_the_outcome_opens_in_a_spreadsheet_and_its_lists_can_be_split():
     assert Path("out.csv").read_bytes().startswith(codecs.BOM_UTF8)
     _, row = csv.reader(Path("out.csv").read_text("utf-8-sig").splitlines())
     assert sorted(next(csv.reader([row[2].removeprefix("'")], delimiter="|"))) == sorted(names)
+
+
+def test_a_short_line_of_a_transposed_table_shifts_no_cells():
+    key = solve(load("trees.csv", thresholds="Length"))
+    Path("new.txt").write_text("Name s1 s2 s3\nLength 9 3\nLeaf oval lobed oval\n")
+    with pytest.raises(InputError, match="line 2: it has 3 cells, and another line 4"):
+        apply(key, "new.txt", transpose=True)
+
+
+def test_options_for_files_are_refused_for_rows_from_python():
+    with pytest.raises(InputError, match="separator is for files"):
+        apply(solve("thresholds:n=1"), [{"x1": 0}], separator=";")
+
+
+def test_a_typed_reading_with_its_unit_or_an_unclear_mark():
+    Path("spores.csv").write_text("Name,Size (µm)\na,1-2\nb,4-6\n", encoding="utf-8")
+    instance = load("spores.csv", once=2)
+    assert apply(solve(instance), [{instance.query_names[0]: "5 µm"}]).rows[0]["candidates"] == ("b",)
+    with pytest.raises(InputError, match=r"write 1\.234 or 1234"):
+        play(instance).observe("1,234")

@@ -24,11 +24,12 @@ from gicsolve._text.wording import quoted
 
 # For a place among the declared queries: the query's new cost, answer_costs or target_costs.
 NewPrices: TypeAlias = Mapping[int, Mapping[str, Any]]
+_PRICE_FIELDS = ("cost", "answer_costs", "target_costs")
 SWITCHED_OFF: dict[str, Any] = {"cost": INFINITY, "answer_costs": None, "target_costs": None}
 
 
 def repriced(instance: Instance, prices: NewPrices, *, fix_guesses: bool = False) -> Instance:
-    """Returns the instance at new prices. With `fix_guesses`, a subclass of it keeps every equivalence query."""
+    """Return the instance at new prices. With `fix_guesses`, a subclass of it keeps every equivalence query."""
     changed, successors = _with_rules(instance, prices, [], fix_guesses)
     tests = []
     for test in instance.declared_tests:
@@ -56,7 +57,7 @@ def _with_rules(
         replace(setup, queries=tuple(new for name in setup.queries for new in successors.get(name, ())))
         for setup in instance.setups
     ]
-    if instance.chances:
+    if instance.chances:  # They are kept by test. One that is cut into questions keeps its name.
         cut = {test.name for test in instance.declared_tests if test.is_cut} | {old[index].name for index, _ in added}
         named = {name: name for name in cut} | {name: new[0] for name, new in successors.items() if name not in cut}
         tests = {named[name]: each for name, each in instance.chances.tests.items() if name in named}
@@ -68,12 +69,12 @@ def _repriced_rules(instance: Instance, prices: NewPrices, fix_guesses: bool) ->
     queries = enumerate(instance.declared_queries)  # each rule takes its own from the front
 
     def prices_of(index: int, query: Query) -> dict[str, Any]:
-        return {key: prices.get(index, {}).get(key, getattr(query, key)) for key in SWITCHED_OFF}
+        return {key: prices.get(index, {}).get(key, getattr(query, key)) for key in _PRICE_FIELDS}
 
     for rule in instance.rules:
         if isinstance(rule, Membership):
             by_point = [SWITCHED_OFF if cost == INFINITY else prices_of(*next(queries)) for cost in rule.costs]
-            costs, by_answer, by_target = (tuple(point[key] for point in by_point) for key in SWITCHED_OFF)
+            costs, by_answer, by_target = (tuple(point[key] for point in by_point) for key in _PRICE_FIELDS)
             yield Membership(costs, by_answer if any(by_answer) else None, by_target if any(by_target) else None)
             continue
         own = list(islice(queries, count_queries(rule, len(instance.concepts), instance.labels)[0]))

@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from gicsolve._model.answers import Answers
 from gicsolve._model.errors import InputError
-from gicsolve._model.exact import Exact, read_cost, read_exact
+from gicsolve._model.exact import Exact, read_cost, read_exact, read_weight
 from gicsolve._model.instance import Instance, build_instance
 
 LARGEST_PARAMETER = 2**32 - 1
@@ -38,13 +38,6 @@ def _read_chance(text: str, place: str) -> Fraction:
     return number
 
 
-def _read_price(text: str, place: str) -> Fraction:
-    number = read_exact(text, place)
-    if number < 0:
-        raise InputError(f"a price cannot be below zero, found {text}", place=place)
-    return number
-
-
 def read_word(text: str, place: str) -> str:
     if not text:
         raise InputError("it is empty", place=place)
@@ -56,7 +49,7 @@ Whole: TypeAlias = Annotated[int, partial(_read_whole, 0, LARGEST_PARAMETER)]  #
 Switch: TypeAlias = Annotated[int, partial(_read_whole, 0, 1)]  # 0 or 1
 Chance: TypeAlias = Annotated[Fraction, _read_chance]  # from 0 to 1
 Cost: TypeAlias = Annotated[Exact, read_cost]  # above 0, or inf
-Price: TypeAlias = Annotated[Fraction, _read_price]  # from 0
+Price: TypeAlias = Annotated[Fraction, read_weight]  # from 0
 Text: TypeAlias = Annotated[str, read_word]  # a word, or the name of a file
 PLAIN_KINDS: dict[type, Any] = {int: Whole, Fraction: Price, str: Text}  # what an ordinary annotation stands for
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gicsolve._io.item_games import check_game_size, check_item_count, game_instance
+from gicsolve._io.item_games import ONE, check_game_size, check_item_count, game_instance, numbered_items
 from gicsolve._model.answers import Answers
 from gicsolve._model.errors import InputError
 from gicsolve._model.instance import Instance, build_instance
@@ -24,7 +24,6 @@ from .building import LARGEST_PARAMETER, Count, Price, Switch, Text, Whole, arra
 MAX_WORD_LENGTH = 10
 KEPT_MARKS = 1024  # pairs of a letter and its places whose marks are kept while the guesses are scored
 LIST_MARKS = set(',;"[]')  # these show a list in another format. Digits and other signs are letters, as in 1+2=3.
-ONE = Fraction(1)
 
 
 def group_testing(name: str, n: Count, d: Whole, pool: Count = LARGEST_PARAMETER) -> Instance:
@@ -35,7 +34,7 @@ def group_testing(name: str, n: Count, d: Whole, pool: Count = LARGEST_PARAMETER
     check_game_size(choose(n, d), choose(n, d) * d, name)
     positives = list(combinations(range(n), d))
     game = ItemGame(
-        items=_numbered(n),
+        items=numbered_items(n),
         values=tuple(tuple((item, 1) for item in each) for each in positives),
         roles=(1, 0),
         answer_names=("0", "1"),
@@ -49,7 +48,7 @@ def coins(name: str, n: Count) -> Instance:
     """A weighing has two pans of equal size. The roles are left, right and off the balance."""
     check_item_count(n, name)
     game = ItemGame(
-        items=_numbered(n),
+        items=numbered_items(n),
         values=tuple(((coin, weight),) for coin in range(n) for weight in (1, -1)),
         roles=(1, -1, 0),
         answer_names=("left heavier", "balanced", "right heavier"),
@@ -57,10 +56,6 @@ def coins(name: str, n: Count) -> Instance:
         prices={(size, size, n - 2 * size): ONE for size in range(1, n // 2 + 1)},
     )
     return game_instance(name, [f"{coin} {sign}" for coin in game.items for sign in ("heavy", "light")], game)
-
-
-def _numbered(count: int) -> tuple[str, ...]:
-    return tuple(str(number) for number in range(1, count + 1))
 
 
 def mastermind(name: str, pegs: Count, colours: Count, repeats: Switch = 1, win: Price = ONE) -> Instance:
@@ -78,22 +73,23 @@ def _code_game(name: str, pegs: int, colours: int, repeats: int, win: Fraction, 
     count = power(colours, pegs) if repeats else arrange(colours, pegs)
     check_size(count, max(count, pegs**2), name, rows=count + colours)
     codes = list(product(range(colours), repeat=pegs) if repeats else permutations(range(colours), pegs))
-    small = np.min_scalar_type(pegs * (pegs + 1))  # holds every number that `score` computes
+    score_type = np.min_scalar_type(pegs * (pegs + 1))  # holds every number that `score` computes
     by_peg = np.array(codes, np.min_scalar_type(colours)).T.copy()
-    held = [(by_peg == colour).sum(axis=0, dtype=small) for colour in range(colours)]
-    answers = tuple(f"{black} black" for black in range(pegs + 1))
-    if whites:
+    held = [(by_peg == colour).sum(axis=0, dtype=score_type) for colour in range(colours)]  # by colour and code
+    if not whites:
+        answers = tuple(f"{black} black" for black in range(pegs + 1))
+    else:
         answers = tuple(
             f"{black} black {white} white" for black in range(pegs + 1) for white in range(pegs + 1 - black)
         )
 
     def score(guess: tuple[int, ...]) -> Answers:
-        black = (by_peg == np.array(guess, by_peg.dtype)[:, None]).sum(axis=0, dtype=small)
+        black = (by_peg == np.array(guess, by_peg.dtype)[:, None]).sum(axis=0, dtype=score_type)
         if not whites:
             return Answers(answers, black)
         in_common = sum(np.minimum(held[colour], guess.count(colour)) for colour in set(guess))
         # The answers with fewer blacks number black·(2·pegs + 3 − black)/2, and the whites in_common − black.
-        return Answers(answers, (black * (2 * pegs + 1 - black) >> 1) + in_common)
+        return Answers(answers, black * (2 * pegs + 1 - black) // 2 + in_common)
 
     separator = "" if colours < 10 else "."
     names = [separator.join(str(colour + 1) for colour in code) for code in codes]
@@ -112,10 +108,11 @@ def wordle(name: str, answers: Text, guesses: Text = "", win: Price = ONE, *, en
     hidden = _read_words(answers, encoding)
     offered = _read_words(guesses, encoding, len(hidden[0])) if guesses else hidden
     length = len(hidden[0])
-    check_size(len(hidden), len(offered), name, rows=len(offered) * (1 if 3**length <= 256 else 4))
+    bytes_per_answer = 1 if 3**length <= 256 else 4
+    check_size(len(hidden), len(offered), name, rows=len(offered) * bytes_per_answer)
     patterns = tuple("".join(marks) for marks in product("-yg", repeat=length))
     letters = np.array([[ord(letter) for letter in word] for word in hidden]).T
-    at = {letter: letters == ord(letter) for letter in set("".join(offered))}
+    at = {letter: letters == ord(letter) for letter in set("".join(offered))}  # by place and hidden word
     code_type = np.min_scalar_type(len(patterns) - 1)
 
     @lru_cache(KEPT_MARKS)

@@ -10,23 +10,24 @@ from typing import Any
 from gicsolve._io.json_fields import expect, look_up
 from gicsolve._model.chances import Chances, ChanceTable, StateChances
 from gicsolve._model.errors import InputError, unknown_name
-from gicsolve._model.exact import read_amount, show_exact
+from gicsolve._model.exact import INFINITY, read_amount, read_cost, show_exact
 from gicsolve._model.frozen import as_json
 from gicsolve._model.instance import Instance, owning_test, queries_by_test
 from gicsolve._model.queries import Explicit
 from gicsolve._model.sizes import check_size
 
+BYTES_PER_CHANCE = 64  # while it is read
 RULES = {"spread": "spreads", "rounded": "is_rounded"}  # the words of "chance_rules", and their fields
 
 
 def read_chances(value: object, concepts: Mapping[str, int], place: str) -> StateChances:
     """Read each answer's chance for each concept. One that is left out is 0."""
     given = expect(value, dict, place)
-    check_size(len(concepts), 1, place, rows=64 * len(given))
+    check_size(len(concepts), 1, place, rows=BYTES_PER_CHANCE * len(given))
     rows = [[Fraction(0)] * len(given) for _ in concepts]
     for column, (answer, by_concept) in enumerate(given.items()):
         at = f"{place}, answer {answer!r}"
-        numbers = look_up(list(expect(by_concept, dict, at)), dict(concepts), "concept", at)
+        numbers = look_up(list(expect(by_concept, dict, at)), concepts, "concept", at)
         for concept, (name, text) in zip(numbers, by_concept.items(), strict=True):
             chance = rows[concept][column] = read_amount(text, f"{at}, concept {name!r}")
             if not 0 <= chance <= 1:
@@ -42,7 +43,7 @@ def has_chances(top: Mapping[str, Any]) -> bool:
     return "chances" in top or "chance_rules" in top or any("chances" in entry for entry in top.get("queries", ()))
 
 
-def read_table(top: Mapping[str, Any], unmerged: Instance) -> ChanceTable:
+def read_chance_table(top: Mapping[str, Any], unmerged: Instance) -> ChanceTable:
     """Return the file's chances. `unmerged` is its instance, with the concepts as it lists them."""
     concepts = unmerged._concept_indices
     given = [
@@ -50,7 +51,7 @@ def read_table(top: Mapping[str, Any], unmerged: Instance) -> ChanceTable:
         for name, value in expect(top.get("chances", {}), dict, '"chances"').items()
     ]
     for number, entry in enumerate(top.get("queries", ()), 1):
-        if "chances" in entry and str(entry.get("cost")).lower() not in ("inf", "infinity"):
+        if "chances" in entry and read_cost(entry.get("cost", 1), f"query {number}") != INFINITY:
             name = entry.get("name", f"q{number}")
             given.append((name, entry["chances"], f'query {number} ({name!r}), "chances"'))
     queries_of = queries_by_test(unmerged)
@@ -59,7 +60,7 @@ def read_table(top: Mapping[str, Any], unmerged: Instance) -> ChanceTable:
     for name, value, place in given:
         if name not in queries_of:
             raise unknown_name("test", name, queries_of, place)
-        if name in tests or sum(name == other for other in listed_names) > 1:
+        if name in tests or listed_names.count(name) > 1:
             raise InputError("a test with chances needs a name of its own, and may be given them once", place=place)
         test = owning_test(unmerged, unmerged.query_names[queries_of[name][0]])
         tests[name] = read_chances(value, concepts, place)
@@ -80,7 +81,7 @@ def read_table(top: Mapping[str, Any], unmerged: Instance) -> ChanceTable:
     return table
 
 
-def write_table(instance: Instance) -> dict[str, Any]:
+def write_chance_table(instance: Instance) -> dict[str, Any]:
     """Return the top-level keys that hold an instance's chances."""
     table = instance.chances
     if table is None:

@@ -9,11 +9,14 @@ from typing import Any
 from gicsolve._io.item_games import (
     ONE,
     all_counts,
+    as_values,
     check_game_size,
     check_item_count,
+    numbered_items,
     possible_sums,
     read_roles,
     read_whole,
+    uses_an_item,
 )
 from gicsolve._io.json_fields import expect, expect_keys, look_up, read_names
 from gicsolve._model.errors import InputError
@@ -31,9 +34,9 @@ def read_game(top: Mapping[str, Any]) -> ItemGame:
             raise InputError(f'a game on "items" has no key {key!r:.60}')
     if type(top["items"]) is int:
         check_item_count(top["items"], '"items"')
-        items = [str(number) for number in range(1, top["items"] + 1)]
+        items = numbered_items(top["items"])
     else:
-        items = read_names(top["items"], '"items"')
+        items = tuple(read_names(top["items"], '"items"'))
         check_item_count(len(items), '"items"')
     indices = {item: index for index, item in enumerate(items)}
     concepts = expect(top.get("concepts"), dict, '"concepts"')
@@ -52,7 +55,7 @@ def read_game(top: Mapping[str, Any]) -> ItemGame:
         prices = _read_prices(queries["costs"], len(items), [given_roles.index(role) for role in roles], roles)
     else:
         prices = dict.fromkeys(all_counts(len(items), roles, '"queries"'), ONE)
-    return ItemGame(tuple(items), values, roles, tuple(answers), answer_to, prices)
+    return ItemGame(items, values, roles, tuple(answers), answer_to, prices)
 
 
 def without_game(top: Mapping[str, Any]) -> dict[str, Any]:
@@ -63,8 +66,7 @@ def without_game(top: Mapping[str, Any]) -> dict[str, Any]:
 def _read_values(given: object, indices: dict[str, int], place: str) -> Values:
     by_item = expect(given, dict, place)
     items = look_up(list(by_item), indices, "item", place)
-    cells = [(item, read_whole(value, place)) for item, value in zip(items, by_item.values(), strict=True)]
-    return tuple(sorted(cell for cell in cells if cell[1] != 0))
+    return as_values({item: read_whole(value, place) for item, value in zip(items, by_item.values(), strict=True)})
 
 
 def _read_answers(answers: Mapping[str, Any], sums: Sequence[int]) -> dict[int, int]:
@@ -82,7 +84,7 @@ def _read_answers(answers: Mapping[str, Any], sums: Sequence[int]) -> dict[int, 
 
 
 def _read_prices(given: object, item_count: int, places: Sequence[int], roles: Sequence[int]) -> dict[Counts, Fraction]:
-    """`places` says where each of the game's `roles` stands among the file's."""
+    """Read the price of each count of the roles. `places` says where each of `roles` stands in the file."""
     prices = {}
     seen = set()
     for number, value in enumerate(expect(given, list, '"costs"'), 1):
@@ -97,8 +99,7 @@ def _read_prices(given: object, item_count: int, places: Sequence[int], roles: S
             raise InputError("an earlier entry has the same counts", place=place)
         seen.add(counts)
         price = read_cost(entry.get("cost", 1), f'{place}, "cost"')
-        uses_an_item = roles[-1] != 0 or counts[-1] < item_count
-        if isinstance(price, Fraction) and uses_an_item:
+        if isinstance(price, Fraction) and uses_an_item(counts, roles):
             prices[counts] = price
     return prices
 
@@ -106,7 +107,7 @@ def _read_prices(given: object, item_count: int, places: Sequence[int], roles: S
 def write_game(instance: ItemInstance) -> dict[str, Any]:
     """Return the keys that `read_game` would read as the instance's game."""
     game = instance.game
-    is_numbered = all(item == str(number) for number, item in enumerate(game.items, 1))
+    is_numbered = game.items == numbered_items(len(game.items))
     concepts = {
         name: {game.items[item]: value for item, value in values}
         for name, values in zip(instance.concepts, game.values, strict=True)

@@ -33,7 +33,7 @@ def read_rule(value: object, number: int, concepts: Indices, points: Indices, la
     """Read one entry of "queries". `number` counts from 1."""
     place = f"query {number}"
     entry = expect(value, dict, place)
-    expect_keys(entry, dict.fromkeys(chain(("type", "cost"), *_KEYS.values())), place)
+    expect_keys(entry, dict.fromkeys(chain(("type", "cost"), *_KEYS.values())), place)  # "type" may be misspelt
     kind = expect(entry.get("type"), str, f'{place}, "type"')
     if kind not in _KEYS:
         raise unknown_name("type", kind, _KEYS, place)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any
 
@@ -25,7 +26,7 @@ from gicsolve._model.queries import Explicit
 from gicsolve._model.sizes import check_size
 from gicsolve._text.wording import counted
 
-from .chances import has_chances, read_table
+from .chances import has_chances, read_chance_table
 from .items import read_game, without_game
 from .labels import label_name, read_column
 from .prices import read_setups, with_setups
@@ -63,36 +64,46 @@ def instance_from(top: Mapping[str, Any], name: str) -> Instance:
 
 
 def _instance(top: Any, name: str) -> Instance:
-    try:
+    with _errors_inside(name):
         game = read_game(top) if "items" in expect(top, dict, "the top level") else None
         parts = _read_parts(top if game is None else without_game(top))
-    except InputError as error:
-        raise inside(name, error) from None
     if game is not None:
         return game_instance(name, game=game, **parts)
+    # Tests and chances speak of the concepts as the file lists them, so they are checked before any are merged.
     if "tests" in top:
-        # They speak of the concepts as the file lists them, so they are checked before any are merged.
-        unmerged = build_instance(name, **parts, merged_names=[[concept] for concept in parts["concepts"]])
+        unmerged = _unmerged(name, parts)
         queries = {query.name: query for query in unmerged.declared_queries}
-        try:
+        with _errors_inside(name):
             parts["tests"] = read_tests(top["tests"], unmerged._concept_indices, queries)
-        except InputError as error:
-            raise inside(name, error) from None
     if has_chances(top):
-        unmerged = build_instance(name, **parts, merged_names=[[concept] for concept in parts["concepts"]])
-        try:
-            parts["chances"] = read_table(top, unmerged)
-        except InputError as error:
-            raise inside(name, error) from None
+        unmerged = _unmerged(name, parts)
+        with _errors_inside(name):
+            parts["chances"] = read_chance_table(top, unmerged)
     instance = build_instance(name, **parts)
     if "setups" not in top:
         return instance
-    switched_off = [*instance.points, *(rule.name for rule in instance.rules if isinstance(rule, Explicit))]
-    known: dict[str, tuple[str, ...]] = {query: (query,) for query in switched_off}
-    known |= {query.name: (query.name,) for query in instance.declared_queries}
-    known |= {test.name: test.question_names for test in instance.declared_tests}
     place = f'{name}: "setups"'
-    return with_setups(instance, read_setups(top["setups"], known, place), place)
+    return with_setups(instance, read_setups(top["setups"], _queries_by_name(instance), place), place)
+
+
+@contextmanager
+def _errors_inside(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise inside(name, error) from None
+
+
+def _unmerged(name: str, parts: Mapping[str, Any]) -> Instance:
+    return build_instance(name, **parts, merged_names=[[concept] for concept in parts["concepts"]])
+
+
+def _queries_by_name(instance: Instance) -> dict[str, tuple[str, ...]]:
+    """Return the queries that each name in a set-up stands for. It may be a test's, or a switched-off query's."""
+    explicit = [rule.name for rule in instance.rules if isinstance(rule, Explicit)]
+    queries = [*instance.points, *explicit, *(query.name for query in instance.declared_queries)]
+    of_tests = {test.name: test.question_names for test in instance.declared_tests}
+    return {query: (query,) for query in queries} | of_tests
 
 
 def _read_parts(top: dict[str, Any]) -> dict[str, Any]:

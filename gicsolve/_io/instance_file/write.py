@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -11,7 +12,7 @@ from gicsolve._model.instance import Instance
 from gicsolve._model.item_instance import ItemInstance
 from gicsolve._model.queries import Membership
 
-from .chances import write_table
+from .chances import write_chance_table
 from .items import write_game
 from .labels import write_column
 from .prices import write_setup
@@ -22,10 +23,11 @@ from .tests import write_tests
 
 def instance_text(instance: Instance) -> str:
     """Return the file's text. A merged concept is listed under each of its names, and merges again when it is read."""
-    if not isinstance(instance, ItemInstance):
-        top = _keys_of(instance)
+    if isinstance(instance, ItemInstance):
+        first_keys = dict.fromkeys(["format", "items"])
+        top = first_keys | _keys_of(instance.asking([])) | write_game(instance)
     else:
-        top = {"format": INSTANCE_FORMAT, "items": None} | _keys_of(instance.asking([])) | write_game(instance)
+        top = _keys_of(instance)
     return "{\n" + ",\n".join(f'  "{key}": {_lay_out(key, value)}' for key, value in top.items()) + "\n}\n"
 
 
@@ -41,11 +43,7 @@ def _keys_of(instance: Instance) -> dict[str, Any]:
         lists = zip(instance.merged_names, instance.outputs, strict=True)
         top["outputs"] = {name: outputs for names, outputs in lists for name in names}
     if instance.priors:
-        top["priors"] = {name: "0" for names in instance.merged_names for name in names}
-        top["priors"] |= zip(instance.concepts, as_json(instance.priors), strict=True)  # under the first name
-        if instance.chances and instance.chances.is_rounded:  # under which each name has its own share
-            for names, prior in zip(instance.merged_names, instance.priors, strict=True):
-                top["priors"] |= zip(names, as_json([prior * s for s in instance.chances.shares(names)]), strict=True)
+        top["priors"] = as_json(_priors(instance, instance.priors))
     if len(set(instance.masses)) > 1:
         top["masses"] = as_json(instance.masses)
     if instance.noise:
@@ -56,7 +54,18 @@ def _keys_of(instance: Instance) -> dict[str, Any]:
         top["setups"] = [write_setup(setup) for setup in instance.setups]
     if tests := write_tests(instance):
         top["tests"] = tests
-    return top | write_table(instance)
+    return top | write_chance_table(instance)
+
+
+def _priors(instance: Instance, priors: Sequence[Fraction]) -> dict[str, Fraction]:
+    """Give a merged concept's prior to its first name; or share it out, if its names differ in their chances."""
+    by_name: dict[str, Fraction] = {}
+    for names, prior in zip(instance.merged_names, priors, strict=True):
+        if instance.chances and instance.chances.is_rounded:
+            by_name |= zip(names, (prior * share for share in instance.chances.shares(names)), strict=True)
+        else:
+            by_name |= dict.fromkeys(names, Fraction(0)) | {names[0]: prior}
+    return by_name
 
 
 def _concepts(instance: Instance) -> dict[str, Any]:
