@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from gicsolve import _kernel
 from gicsolve._model.bits import mask_of
 from gicsolve._model.errors import InputError, InternalError, UnsupportedError
 from gicsolve._model.exact import INFINITY, Exact
@@ -23,9 +21,9 @@ from gicsolve._model.strategy import Strategy
 
 from .greedy import Greedy, greedy_in_python
 from .in_kernel import greedy_in_kernel, search_in_kernel
-from .in_python import counted_solution, search_in_python, search_in_reference
+from .in_python import counted_solution, search_in_python, search_in_reference, warn_of_slow_engine
 from .incumbent import replay_clock, replay_in_time
-from .kernel_problem import MAX_ANSWERS, fits_kernel
+from .kernel_problem import fits_kernel, fits_once_rounded, why_no_kernel
 from .rounded import search_rounded
 from .rounds.search import RoundsRun
 from .search_options import SearchOptions, Solution
@@ -42,7 +40,7 @@ def cost_complexity(
     problem: Problem, clock: Clock, *, engine: str = "search", polish: bool = True, first: int | None = None
 ) -> Result:
     """Return the least worst case, with its strategy."""
-    return run_engine(problem, clock, engine, SearchOptions(first, polish))[0]
+    return run_engine(problem, clock, engine, SearchOptions(first=first, polish=polish))[0]
 
 
 def run_engine(problem: Problem, clock: Clock, engine: str, options: SearchOptions) -> tuple[Result, Solution]:
@@ -60,12 +58,7 @@ def checked_result(
         objective = objective._replace(cap=solution.cap * problem.game.unit)
     first = None if options.first is None else problem.queries[options.first].name
     statement = Statement.about(objective.quantity, problem, cap=objective.cap, first=first)
-    fields: dict[str, Any] = {"engine": solution.engine, "search_seconds": solution.seconds}
-    if options.stats:
-        counts = (solution.stats or {}).items()
-        fields["stats"] = {
-            name: {"ticks": ticks, "prunes": prunes} for name, (ticks, prunes) in counts if ticks or prunes
-        }
+    fields = work_fields(solution, options)
     if solution.unsplittable:
         try:
             return infinite_result(statement, problem, solution.unsplittable, clock, **fields), solution
@@ -84,6 +77,17 @@ def checked_result(
     return with_strategy(result, strategies, problem, objective, clock), solution
 
 
+def work_fields(solution: Solution, options: SearchOptions) -> dict[str, Any]:
+    """Return the fields of a result that say which engine ran, and what work it did."""
+    fields: dict[str, Any] = {"engine": solution.engine, "search_seconds": solution.seconds}
+    if options.stats:
+        counts = (solution.stats or {}).items()
+        fields["stats"] = {
+            name: {"ticks": ticks, "prunes": prunes} for name, (ticks, prunes) in counts if ticks or prunes
+        }
+    return fields
+
+
 def with_strategy(
     result: Result, strategies: Iterable[Strategy], problem: Problem, objective: Objective, clock: Clock
 ) -> Result:
@@ -99,8 +103,9 @@ def with_strategy(
         strategy = min(offered, key=lambda each: each.worst_cost)
         upper_bound = INFINITY
     else:
-        upper_bound, place = min((objective.value_of(problem, each), place) for place, each in enumerate(offered))
-        strategy = offered[place]
+        values = [objective.value_of(problem, each) for each in offered]
+        upper_bound = min(values)
+        strategy = offered[values.index(upper_bound)]
     if strategy is result.strategy:
         return result
     total_weight = sum(problem.priors) if problem.priors else problem.size
@@ -146,18 +151,18 @@ def _search_by(engine: str, problem: Problem, clock: Clock, options: SearchOptio
     try:
         if fits_kernel(problem, options.objective.minimize):
             return search_in_kernel(problem, clock, options)
-        if _kernel.is_built() and problem.most_answers <= MAX_ANSWERS and not options.recording:
+        if fits_once_rounded(problem) and not options.recording:
             return search_rounded(problem, clock, options)
     except Stopped:
         return counted_solution(problem, clock, options)
-    cause = "the numbers do not fit the compiled search" if _kernel.is_built() else "no kernel was compiled"
+    cause = why_no_kernel()
     for keyword, value in (("checkpoint", options.checkpoint), ("scheduler", options.scheduler)):
         if value is not None:
             raise UnsupportedError(f"it needs the compiled search, and {cause}", place=option(keyword))
     can_prune = problem.game.is_plain and options.objective.minimize == "worst"
     if options.recording and not can_prune:
         raise UnsupportedError(f"it needs the compiled search for this problem, and {cause}", place=option("proof"))
-    warnings.warn(f"{cause}, so this runs on the slow engine, in Python", RuntimeWarning, stacklevel=2)
+    warn_of_slow_engine()
     if can_prune:
         return search_in_python(problem, clock, options)
     return replace(search_in_reference(problem, clock, options), engine="python")

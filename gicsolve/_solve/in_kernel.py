@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 from gicsolve import _kernel
@@ -15,7 +15,8 @@ from gicsolve._model.problem import Problem
 from gicsolve._model.strategy import Plan, Strategy
 
 from .greedy import Greedy
-from .incumbent import SMALL_PLAN_STEPS, replay_clock, replay_in_time
+from .incumbent import SMALL_PLAN_STEPS, replay_clock, replay_in_time, search_until_pause
+from .kernel_call import SearchMethod, kernel_seconds, run_within
 from .kernel_problem import kernel_problem, open_search, sum_objective
 from .search_options import SearchOptions, Solution, report_progress
 
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
 
 POLISH_SECONDS = 2.0  # the most that is spent on the average, once the worst case is settled
 LATE_POLISH_SECONDS = 0.1  # what is spent on it even at the time limit
-FIRST_SHARE = 1 / 10  # of a time limit: a search that takes longer stops to check its plan, if that is large
 PLAN_BYTES_PER_STEP = 400  # in Python
 
 
@@ -35,7 +35,7 @@ def greedy_in_kernel(problem: Problem, clock: Clock) -> Greedy:
         search = open_search(problem, clock, SearchOptions())
     except Stopped:
         return Greedy(None, 0, exact=False)
-    search.start(_seconds_left(clock), lambda *_: not clock.interrupted)
+    search.start(kernel_seconds(clock), lambda *_: not clock.interrupted)
     return Greedy(_fetch_plan(search, clock.with_grace()), mask_of(search.unsplittable), search.greedy_is_exact)
 
 
@@ -48,7 +48,7 @@ class KernelRun:
     """One search in the kernel: the ratio learner, the exact search, and then a little polish."""
 
     def __init__(self, problem: Problem, clock: Clock, options: SearchOptions):
-        """Raises Stopped if the table is not built, or the checkpoint is not loaded, within the limits."""
+        """Raises Stopped if the kernel's copy of the table is not built within the limits."""
         self.problem, self.clock, self.options = problem, clock, options
         self.search = open_search(problem, clock, options)
         self._checkpoint: Checkpoint | None = None
@@ -58,13 +58,14 @@ class KernelRun:
             self._checkpoint = Checkpoint(options.checkpoint, problem, options.objective.quantity, self.search, clock)
         self._cluster: SharedSearch | None = None
         self._searching = clock  # it ends earlier once it is known how long a plan takes to check
-        self._has_measured = False
+        self._has_paused = False
         self._incumbent: Strategy | None = None
         self._sum_lower_bound = 0
 
     def solve(self) -> Solution:
+        """Return the bounds and the best plan, which is not yet checked."""
         search, clock, options = self.search, self.clock, self.options
-        search.start(_seconds_left(clock), lambda *_: not clock.interrupted)
+        search.start(kernel_seconds(clock), lambda *_: not clock.interrupted)
         if search.unsplittable:
             return Solution(unsplittable=mask_of(search.unsplittable), seconds=clock.seconds, stats=search.stats)
         with ExitStack() as stack:
@@ -77,17 +78,11 @@ class KernelRun:
                     stack.callback(self._cluster.close)
             lower_bound, cap = self._close_bounds()
         seconds, stats = clock.seconds, search.stats
-        if search.out_of_memory:
-            clock.note("memory")
-        elif not self._searching.seconds_left:
-            clock.note("time")
         if self._checkpoint:
             self._checkpoint.save()
         has_plan = search.worst_cost >= 0
         if options.polish and options.objective.minimize == "worst" and not self.problem.errors and has_plan:
-            search.aim(*sum_objective(self.problem, "average", search.worst_cost))
-            allowed = max(LATE_POLISH_SECONDS, min(POLISH_SECONDS, _seconds_left(self._searching)))
-            search.polish(allowed, lambda *_: not clock.interrupted)
+            self._polish()
         return Solution(
             lower_bound=lower_bound,
             plan=_fetch_plan(search, replay_clock(search.step_count, options, clock)),
@@ -118,45 +113,41 @@ class KernelRun:
             return None, cap
         return self._sum_lower_bound, cap
 
-    def _run(self, method: Callable[..., None], shown: Objective) -> None:
+    def _run(self, method: SearchMethod, objective: Objective) -> None:
         """Run one of the kernel's searches until it ends or meets a limit. It goes on from its memo after a pause."""
-        if not self._has_measured and self.clock.seconds_left < INFINITY and self.search.step_count > SMALL_PLAN_STEPS:
-            first_share = self.clock.aside(self.clock.seconds_left * FIRST_SHARE)
-            self._run_on(first_share, method, shown)
-            if first_share.seconds_left or not self.clock.seconds_left:
+        clock, search_on = self.clock, partial(self._run_on, method, objective)
+        if not self._has_paused and clock.seconds_left < INFINITY and self.search.step_count > SMALL_PLAN_STEPS:
+            kept_back = search_until_pause(clock, search_on, self._check_incumbent)
+            if kept_back is None:
                 return
-            self._check_incumbent()
-        self._run_on(self._searching, method, shown)
+            self._searching = clock.share(clock.seconds_left - kept_back)
+            self._has_paused = True
+        search_on(self._searching)
 
     def _check_incumbent(self) -> None:
-        """Check the plan that there is, and keep back the time that this takes for checking the final one."""
-        clock = self.clock
-        started = clock.seconds
-        self._incumbent = replay_in_time(self.problem, _fetch_plan(self.search, clock.with_grace()), clock)
-        self._searching = clock.share(clock.seconds_left - (clock.seconds - started))
-        self._has_measured = True
+        self._incumbent = replay_in_time(self.problem, _fetch_plan(self.search, self.clock.with_grace()), self.clock)
 
-    def _run_on(self, share: Clock, method: Callable[..., None], shown: Objective) -> None:
-        clock, search = self.clock, self.search
+    def _run_on(self, method: SearchMethod, objective: Objective, share: Clock) -> None:
+        """Search on a share of the clock, and go on alone if the cluster is lost."""
 
-        def poll(lower_bound: int, upper_bound: int) -> bool:
-            report_progress(self.problem, clock, shown, lower_bound, None if upper_bound < 0 else upper_bound)
+        def progress(lower_bound: int, upper_bound: int) -> bool:
+            report_progress(self.problem, self.clock, objective, lower_bound, None if upper_bound < 0 else upper_bound)
             if self._checkpoint and self._checkpoint.is_due():
                 self._checkpoint.save()
-            return not clock.interrupted and not (self._cluster and self._cluster.is_lost)
+            return not share.interrupted and not (self._cluster and self._cluster.is_lost)
 
-        nodes_before = search.nodes
-        method(_seconds_left(share), -1 if clock.nodes_left is None else clock.nodes_left, poll)
-        clock.spend(search.nodes - nodes_before)
-        self._sum_lower_bound = max(self._sum_lower_bound, search.sum_lower_bound)
+        run_within(share, self.search, method, progress)
+        self._sum_lower_bound = max(self._sum_lower_bound, self.search.sum_lower_bound)
         if self._cluster and self._cluster.is_lost:
             self._cluster.give_up()
             self._cluster = None
-            self._run_on(share, method, shown)
+            self._run_on(method, objective, share)
 
-
-def _seconds_left(clock: Clock) -> float:
-    return 0.0 if clock.interrupted else clock.seconds_left
+    def _polish(self) -> None:
+        """Lower the plan's average cost for a short while, within its worst case."""
+        self.search.aim(*sum_objective(self.problem, "average", self.search.worst_cost))
+        seconds = max(LATE_POLISH_SECONDS, min(POLISH_SECONDS, kernel_seconds(self._searching)))
+        self.search.polish(seconds, lambda *_: not self.clock.interrupted)
 
 
 def _fetch_plan(search: _kernel.native.Search, clock: Clock) -> Plan | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import warnings
 from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -16,11 +17,16 @@ from gicsolve._model.replay import replay
 from gicsolve._model.strategy import Plan, plan_from_policy
 
 from .greedy import greedy_in_python
+from .kernel_problem import why_no_kernel
 from .reference import check_reference_size, least_sum, least_total_with_overlap, least_worst_case
 from .search_options import SearchOptions, Solution, report_progress
 
 Question: TypeAlias = tuple[int, int]  # a version space and an allowance
 Cost: TypeAlias = int
+
+
+def warn_of_slow_engine() -> None:
+    warnings.warn(f"{why_no_kernel()}, so this runs on the slow engine, in Python", RuntimeWarning, stacklevel=3)
 
 
 def counted_solution(problem: Problem, clock: Clock, options: SearchOptions) -> Solution:

@@ -43,11 +43,24 @@ class SumObjective(NamedTuple):
 
 def fits_kernel(problem: Problem, minimize: str = "worst") -> bool:
     """Return whether there is a kernel, and its integers can hold all that a search for this objective adds up."""
-    if not _kernel.is_built() or problem.most_answers > MAX_ANSWERS:
-        return False
-    if minimize == "average" and not _weights_fit(problem):
+    if not fits_once_rounded(problem) or (minimize == "average" and not _weights_fit(problem)):
         return False
     return problem.game.ceiling <= _kernel.MAX_TOTAL_COST
+
+
+def fits_once_rounded(problem: Problem) -> bool:
+    """Return whether there is a kernel that could take the problem, if its prices and priors had fewer digits."""
+    return _kernel.is_built() and problem.most_answers <= MAX_ANSWERS
+
+
+def price_grain(game: Game) -> int:
+    """Return the multiple of the game's unit in which its prices fit the kernel, even if they are rounded up."""
+    return max(1, -(-game.ceiling // (_kernel.MAX_TOTAL_COST // 2)))
+
+
+def why_no_kernel() -> str:
+    """Return the cause, for a message about a problem that the kernel cannot take."""
+    return "the numbers do not fit the compiled search" if _kernel.is_built() else "no kernel was compiled"
 
 
 def _weights_fit(problem: Problem) -> bool:

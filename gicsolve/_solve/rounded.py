@@ -24,18 +24,19 @@ from gicsolve._model.strategy import Plan, plan_from_policy
 from .in_kernel import KernelRun
 from .in_python import search_in_reference
 from .incumbent import replay_clock, replay_in_time
-from .kernel_problem import fits_kernel, native_state
+from .kernel_problem import fits_kernel, native_state, price_grain
 from .reference import fits_reference
 from .search_options import SearchOptions, Solution, report_progress
 
-MOST_CORNERS = 200  # each takes a search of its own
-ORACLE_EFFORT = 300_000_000  # ticks of the kernel between two looks at the clock
+MOST_CORNERS = 200  # rounded problems around the true one, each of which takes a search; see `_close_average`
+EFFORT_PER_CALL = 300_000_000  # ticks of the kernel between two looks at the clock
 
 
 def search_rounded(problem: Problem, clock: Clock, options: SearchOptions) -> Solution:
     """Return exact bounds, which meet unless a limit comes first. Raises Stopped if the kernel cannot start."""
     if options.objective.cap != "best":
         return _RoundedSearch(problem, clock, options).solve()
+    # The cap is the least worst case, so that must be settled first.
     worst = search_rounded(problem, clock, SearchOptions(first=options.first, polish=False))
     if worst.incumbent is None or worst.incumbent.worst_cost != (worst.lower_bound or 0) * problem.game.unit:
         return replace(worst, lower_bound=0)
@@ -49,7 +50,7 @@ class _RoundedSearch:
     def __init__(self, problem: Problem, clock: Clock, options: SearchOptions):
         self.problem, self.clock, self.options = problem, clock, options
         self.objective = options.objective
-        self.grain = max(1, -(-problem.game.ceiling // (_kernel.MAX_TOTAL_COST // 2)))  # what prices are rounded to
+        self.grain = price_grain(problem.game)
         self.solution = Solution()
         self.upper_bound: float = inf
 
@@ -58,7 +59,7 @@ class _RoundedSearch:
         return self.solution.lower_bound is not None and self.solution.lower_bound < self.upper_bound
 
     def solve(self, earlier: Solution | None = None) -> Solution:
-        """`earlier` may hold a strategy to start from."""
+        """Solve the rounded problem, and close the gap that it leaves. `earlier` may hold a plan to start from."""
         problem, clock, objective = self.problem, self.clock, self.objective
         rounded, factor = self._with_weights_that_fit(self._rounded_problem(round_up_from=self.grain))
         run = KernelRun(rounded, clock, self.options)
@@ -92,6 +93,7 @@ class _RoundedSearch:
                 self.solution = replace(self.solution, plan=plan, incumbent=strategy)
 
     def _raise_lower_bound(self, bound: int | None) -> None:
+        """Keep the greater bound. None says that no strategy is within the cap."""
         if bound is not None and self.solution.lower_bound is not None:
             bound = max(bound, self.solution.lower_bound)
         self.solution = replace(self.solution, lower_bound=bound)
@@ -113,10 +115,11 @@ class _RoundedSearch:
 
     def _close_worst_case(self, search: _kernel.native.Search) -> None:
         """Look for a cheaper strategy, again and again, until there is none."""
-        # The kernel keeps the deadline of its last search, which was the short polish. This search has nothing to do.
+        # `finishes` heeds the deadline of the kernel's last search, which was the short polish. The rounded problem is
+        # settled, so this call returns at once, and only sets the deadline anew.
         search.minimise(self.clock.seconds_left, -1, lambda *_: not self.clock.interrupted)
         exact = _ExactWorstCase(self.problem, self.clock, search, self.grain)
-        with suppress(RecursionError):
+        with suppress(RecursionError):  # a strategy too deep for Python's stack leaves the gap open
             while self.has_gap and self.upper_bound < inf:
                 plan = exact.plan_within(int(self.upper_bound) - 1, self.options.first)
                 if plan is None:
@@ -150,6 +153,7 @@ class _RoundedSearch:
         self._raise_lower_bound(bound)
 
     def _close_by_reference(self) -> None:
+        """Settle the last digits by the definitions, if the problem is small enough for them."""
         cause = "the prices or priors have more digits than the compiled search holds"
         if not fits_reference(self.problem):
             warnings.warn(f"{cause}, so the last digits stay open", RuntimeWarning, stacklevel=2)
@@ -222,7 +226,7 @@ class _ExactWorstCase:
         if self.problem.rule.is_finished(state & self.problem.everything):
             return True
         while True:
-            answer = self.search.finishes(native_state(self.game, state), budget // self.grain, ORACLE_EFFORT)
+            answer = self.search.finishes(native_state(self.game, state), budget // self.grain, EFFORT_PER_CALL)
             if answer is not None:
                 return answer
             if self.search.out_of_memory:

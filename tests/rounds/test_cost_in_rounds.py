@@ -150,7 +150,7 @@ def test_a_run_that_is_stopped_anywhere_proves_its_bounds(tmp_path):
 def test_a_search_that_pauses_to_check_its_plan_keeps_its_proof(tmp_path, monkeypatch):
     monkeypatch.setattr("gicsolve._solve.rounds.search.SMALL_PLAN_STEPS", 0)
     for share in (0, 1 / 2):
-        monkeypatch.setattr("gicsolve._solve.rounds.search.FIRST_SHARE", share)
+        monkeypatch.setattr("gicsolve._solve.incumbent.FIRST_SHARE", share)
         result = gicsolve.solve("thresholds:n=23", rounds=2, limits=Limits(time_limit=600), proof=tmp_path / "proof")
         assert result.value == gicsolve.check("thresholds:n=23", tmp_path / "proof").value == 8
 

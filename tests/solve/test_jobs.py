@@ -118,7 +118,7 @@ def test_a_search_with_a_large_plan_pauses_to_check_it(minimize, monkeypatch):
     source, limits = "intervals:n=12,k=4", Limits(time_limit=1000)
     value = gicsolve.solve(source, minimize=minimize).value
     monkeypatch.setattr(in_kernel, "SMALL_PLAN_STEPS", 0)
-    monkeypatch.setattr(in_kernel, "FIRST_SHARE", 0)
+    monkeypatch.setattr(incumbent, "FIRST_SHARE", 0)
     assert gicsolve.solve(source, minimize=minimize, limits=limits).value == value
     monkeypatch.setattr("gicsolve._solve.engines.replay_in_time", lambda *_: None)  # no time is left for the final plan
     result = gicsolve.solve(source, minimize=minimize, limits=limits)

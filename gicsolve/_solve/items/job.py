@@ -7,7 +7,6 @@ from dataclasses import replace
 from gicsolve import _kernel
 from gicsolve._check.header import open_with_header
 from gicsolve._check.items import game_fingerprint
-from gicsolve._model.errors import UnsupportedError
 from gicsolve._model.item_instance import ItemInstance, needs_no_list, with_list
 from gicsolve._model.limits import Clock
 from gicsolve._model.objective import read_objective
@@ -15,7 +14,7 @@ from gicsolve._model.options import spell_setting
 from gicsolve._model.problem import Problem, goal_on
 from gicsolve._model.result import Result
 from gicsolve._model.spelling import option
-from gicsolve._solve.jobs.job import Run
+from gicsolve._solve.jobs.job import Run, check_repeat
 from gicsolve._solve.options import SolveOptions
 from gicsolve._solve.proof import write_conclusion
 from gicsolve._solve.search_options import SearchOptions
@@ -55,8 +54,7 @@ def is_small(instance: ItemInstance, options: SolveOptions) -> bool:
 
 def bare_problem(instance: ItemInstance, options: SolveOptions) -> Problem:
     """Return the problem with its goal and errors, and no query."""
-    if options.repeat and not options.errors:
-        raise UnsupportedError(f"it needs {option('errors')}", place=option("repeat"))
+    check_repeat(options)
     return Problem.of(instance.asking([]), options.goal).with_errors(options.errors, options.repeat)
 
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,9 +22,9 @@ from gicsolve._model.result import Result, make_result
 from gicsolve._model.statement import Statement
 from gicsolve._model.stop_rules import SameClass
 from gicsolve._model.strategy import Strategy, names_of
-from gicsolve._solve.engines import with_strategy
-from gicsolve._solve.in_kernel import FIRST_SHARE
-from gicsolve._solve.incumbent import replay_clock, replay_in_time
+from gicsolve._solve.engines import with_strategy, work_fields
+from gicsolve._solve.incumbent import replay_clock, replay_in_time, search_until_pause
+from gicsolve._solve.kernel_call import Progress, run_within
 from gicsolve._solve.search_options import SearchOptions, Solution
 
 
@@ -97,48 +97,33 @@ class ItemRun:
         if not search.unsplittable:
             self._minimise()
         seconds = clock.seconds
-        if search.out_of_memory:
-            clock.note("memory")
         self._read_strategy()
         unsplittable = mask_of(search.unsplittable)
-        if unsplittable and not self._is_borne_out(unsplittable):
+        if unsplittable and not self._is_unsplittable(unsplittable):
             unsplittable = 0
-        result = self._result(unsplittable, seconds)
+        write_steps = search.write_proof if self._options.recording else None
+        solution = Solution(unsplittable=unsplittable, seconds=seconds, stats=search.stats, write_steps=write_steps)
+        result = self._result(solution)
         if result.status == "limit" and result.stopped_by is None:
             result = replace(result, stopped_by="size")
-        write_steps = search.write_proof if self._options.recording else None
-        return result, Solution(unsplittable=unsplittable, write_steps=write_steps)
-
-    def _is_settled(self) -> bool:
-        return self._search.lower_bound == self._search.upper_bound
+        return result, solution
 
     def _minimise(self) -> None:
-        """Under a time limit, a long search stops to check its plan, and keeps that much time back for the last one."""
         clock = self._clock
-        kept_back = 0.0
+        kept_back: float | None = 0
         if clock.seconds_left < INFINITY:
-            self._run_on(clock.aside(clock.seconds_left * FIRST_SHARE))
-            if self._is_settled() or clock.expired:
-                return
-            started = clock.seconds
-            self._read_strategy()
-            kept_back = clock.seconds - started
-        share = clock.share(clock.seconds_left - kept_back)
-        self._run_on(share)
-        if not self._is_settled() and not share.seconds_left:
-            clock.note("time")
+            kept_back = search_until_pause(clock, self._run_on, self._read_strategy)
+        if kept_back is not None:
+            self._run_on(clock.share(clock.seconds_left - kept_back))
 
     def _run_on(self, share: Clock) -> None:
-        search = self._search
-        nodes_before = search.nodes
-        seconds = 0.0 if share.interrupted else share.seconds_left
-        search.minimise(seconds, -1 if share.nodes_left is None else share.nodes_left, self._progress(share))
-        share.spend(search.nodes - nodes_before)
+        run_within(share, self._search, self._search.minimise, self._progress(share))
 
-    def _progress(self, share: Clock) -> Callable[[int, int], bool]:
+    def _progress(self, share: Clock) -> Progress:
         def goes_on(lower_bound: int, upper_bound: int) -> bool:
-            is_met = upper_bound >= 0 and not self._bare.game.asks_once
-            shown = upper_bound * self._unit if is_met else INFINITY
+            # The kernel's upper bound allows repeats, so it does not hold where they are banned.
+            holds = upper_bound >= 0 and not self._bare.game.asks_once
+            shown = upper_bound * self._unit if holds else INFINITY
             self._clock.report(self._options.objective.quantity, lower_bound * self._unit, shown)
             return not share.interrupted
 
@@ -173,20 +158,17 @@ class ItemRun:
         if strategy is not None:
             self._strategies.append(strategy)
 
-    def _result(self, unsplittable: int, seconds: float) -> Result:
+    def _result(self, solution: Solution) -> Result:
         search, bare, clock, objective = self._search, self._bare, self._clock, self._options.objective
         statement = Statement.about(objective.quantity, bare)
-        fields: dict[str, Any] = {"engine": "search", "search_seconds": seconds}
-        if self._options.stats:
-            counts = search.stats.items()
-            fields["stats"] = {name: {"ticks": each[0], "prunes": each[1]} for name, each in counts if any(each)}
-        if unsplittable:
-            fields["unsplittable"] = names_of(bare, unsplittable)
+        fields = work_fields(solution, self._options)
+        if solution.unsplittable:
+            fields["unsplittable"] = names_of(bare, solution.unsplittable)
             return make_result(statement, INFINITY, INFINITY, self._instance, clock, **fields)
         result = make_result(statement, search.lower_bound * self._unit, INFINITY, self._instance, clock, **fields)
         return with_strategy(result, self._strategies, bare, objective, clock)
 
-    def _is_borne_out(self, unsplittable: int) -> bool:
+    def _is_unsplittable(self, unsplittable: int) -> bool:
         """Have the checker make sure that no query splits the set. Return False if a limit comes first."""
         try:
             rules = ItemRules(self._game, self._bare, self._clock.with_grace(count_nodes=False))
@@ -203,6 +185,7 @@ class ItemRun:
         return tuple(tuple(np.flatnonzero(by_item == role).tolist()) for role in range(len(self._game.used_roles)))
 
     def _roles_of(self, sets: Sets) -> list[int]:
+        """The reverse of `_sets_of`. An item that is in no set has the last role."""
         roles = [len(self._game.roles) - 1] * len(self._game.items)
         for role, items in enumerate(sets):
             for item in items:

@@ -49,8 +49,7 @@ def on_problem(run: RunOnProblem, minimize: str | None = None) -> Run:
     @wraps(run)
     def run_on_instance(instance: Instance, options: SolveOptions, clock: Clock) -> Result:
         objective = read_objective(minimize or options.minimize, options.cap, options.errors)
-        if options.repeat and not options.errors:
-            raise UnsupportedError(f"it needs {option('errors')}", place=option("repeat"))
+        check_repeat(options)
         round_cost = None if options.round_cost is None else read_number(options.round_cost, "round_cost")
         try:
             problem = Problem.of(instance, options.goal, clock).with_errors(options.errors, options.repeat)
@@ -77,6 +76,12 @@ def on_problem(run: RunOnProblem, minimize: str | None = None) -> Run:
         return replace(result, groups=groups, seconds=clock.seconds, nodes=clock.nodes)
 
     return run_on_instance
+
+
+def check_repeat(options: SolveOptions) -> None:
+    """Refuse repeats where every answer is sure, as they could not help."""
+    if options.repeat and not options.errors:
+        raise UnsupportedError(f"it needs {option('errors')}", place=option("repeat"))
 
 
 def _list_groups(problem: Problem, clock: Clock) -> tuple[tuple[str, ...], ...] | None:

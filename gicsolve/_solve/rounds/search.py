@@ -6,10 +6,9 @@ comes first, and settles the question if the rounds are enough for its strategy.
 
 from __future__ import annotations
 
-import warnings
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from gicsolve import _kernel
 from gicsolve._model.batches import PlanInRounds
@@ -21,10 +20,18 @@ from gicsolve._model.problem import Problem
 from gicsolve._model.spelling import option
 from gicsolve._model.strategy import Strategy
 from gicsolve._solve.greedy import greedy_in_python
-from gicsolve._solve.in_kernel import FIRST_SHARE, search_in_kernel
-from gicsolve._solve.in_python import counted_solution
-from gicsolve._solve.incumbent import SMALL_PLAN_STEPS, replay_clock, replay_in_time
-from gicsolve._solve.kernel_problem import MAX_ANSWERS, fits_kernel, kernel_problem, kernel_settings
+from gicsolve._solve.in_kernel import search_in_kernel
+from gicsolve._solve.in_python import counted_solution, warn_of_slow_engine
+from gicsolve._solve.incumbent import SMALL_PLAN_STEPS, replay_clock, replay_in_time, search_until_pause
+from gicsolve._solve.kernel_call import run_within
+from gicsolve._solve.kernel_problem import (
+    fits_kernel,
+    fits_once_rounded,
+    kernel_problem,
+    kernel_settings,
+    price_grain,
+    why_no_kernel,
+)
 from gicsolve._solve.reference import check_reference_size, fits_reference
 from gicsolve._solve.search_options import SearchOptions, Solution
 
@@ -56,25 +63,23 @@ class BatchSearch:
             clock.report(self._quantity, lower_bound * unit, INFINITY if upper_bound < 0 else upper_bound * unit)
             return not clock.interrupted
 
-        nodes_before = native.nodes
-        native.minimise(
-            -1 if rounds is None else min(rounds, problem.size),
-            least,
-            -1 if most is None else most,
-            0.0 if clock.interrupted else clock.seconds_left,
-            -1 if clock.nodes_left is None else clock.nodes_left,
-            report,
-        )
-        clock.spend(native.nodes - nodes_before)
-        if native.out_of_memory:
-            clock.note("memory")
-        elif not clock.seconds_left:
-            clock.note("time")
+        most_rounds = -1 if rounds is None else min(rounds, problem.size)
+        run_within(clock, native, partial(native.minimise, most_rounds, least, -1 if most is None else most), report)
 
     def protocol(self) -> Protocol:
         """Return the best protocol so far, which has no stages if there is none."""
         stages = self.native.stages()
         return [Stage(batch, {tuple(cell): stage for cell, stage in following}) for batch, following in stages]
+
+    def plan_below(self, most: int | None, clock: Clock) -> PlanInRounds | None:
+        """Return the best plan so far, if there is one that costs less than `most`, and it can be built in time."""
+        cost = self.native.worst_cost
+        if cost < 0 or (most is not None and cost >= most):
+            return None
+        try:
+            return plan_of(self._problem, self.protocol(), clock)
+        except Stopped:
+            return None
 
 
 class RoundsRun:
@@ -88,10 +93,10 @@ class RoundsRun:
         if engine == "reference":
             check_reference_size(problem)
         elif not self.uses_kernel:
-            cause = "the numbers do not fit the compiled search" if _kernel.is_built() else "no kernel was compiled"
             if options.recording:
-                raise UnsupportedError(f"in rounds it needs the compiled search, and {cause}", place=option("proof"))
-            warnings.warn(f"{cause}, so this runs on the slow engine, in Python", RuntimeWarning, stacklevel=2)
+                cause = f"in rounds it needs the compiled search, and {why_no_kernel()}"
+                raise UnsupportedError(cause, place=option("proof"))
+            warn_of_slow_engine()
 
     def solve(self, rounds: int | None, clock: Clock) -> Solution:
         """Return bounds and a plan for at most so many rounds. `clock` is a share of the run's."""
@@ -115,7 +120,8 @@ class RoundsRun:
         brief = clock.aside(min(ADAPTIVE_SECONDS, clock.seconds_left * ADAPTIVE_SHARE))
         solution = self._search_without_rounds(brief)
         may_be_best = not self.problem.game.round_cost and _fits(solution.incumbent, self.problem.rounds)
-        if may_be_best and solution.seconds >= brief.deadline - brief.started:
+        ran_out_of_time = solution.seconds >= brief.deadline - brief.started
+        if may_be_best and ran_out_of_time:
             solution = self._search_without_rounds(clock.aside(clock.seconds_left / 2))
         return solution
 
@@ -142,58 +148,52 @@ class RoundsRun:
     def _in_kernel(self, problem: Problem, rounds: int | None, start: Solution, clock: Clock) -> Solution:
         """Improve on both sides of a solution. Raises Stopped if the kernel cannot start."""
         assert start.lower_bound is not None
-        most = None if start.incumbent is None else int(start.incumbent.worst_cost / problem.game.unit)
-        if start.lower_bound == most:
+        if start.lower_bound == _upper_bound(problem, start):
             return start
         if self._batches is None:
             self._batches = BatchSearch(problem, self.clock, self.options)
-        native, solution, searching = self._batches.native, start, clock
-        if clock.seconds_left < INFINITY and (problem.overlaps or 2 * problem.size > SMALL_PLAN_STEPS):
-            # The plan may be large. So one is checked early, and the time that this takes is kept back for the last.
-            first_share = clock.aside(clock.seconds_left * FIRST_SHARE)
-            self._batches.minimise(rounds, first_share, start.lower_bound, most)
-            if not first_share.seconds_left:
-                started = clock.seconds
-                checking = clock.aside(clock.seconds_left / 2)
-                plan = self._plan_below(problem, most, checking)
-                if strategy := replay_in_time(problem, plan, checking):
-                    solution = replace(solution, plan=plan, incumbent=strategy)
-                    most = native.worst_cost
-                searching = clock.share(max(clock.seconds_left - (clock.seconds - started), clock.seconds_left / 2))
-        self._batches.minimise(rounds, searching, start.lower_bound, most)
+        batches, least, solution = self._batches, start.lower_bound, start
+
+        def search_on(share: Clock) -> None:
+            batches.minimise(rounds, share, least, _upper_bound(problem, solution))
+
+        def check_plan() -> None:
+            nonlocal solution
+            checking = clock.aside(clock.seconds_left / 2)
+            plan = batches.plan_below(_upper_bound(problem, solution), checking)
+            if strategy := replay_in_time(problem, plan, checking):
+                solution = replace(solution, plan=plan, incumbent=strategy)
+
+        kept_back: float | None = 0
+        plan_may_be_large = problem.overlaps or 2 * problem.size > SMALL_PLAN_STEPS
+        if clock.seconds_left < INFINITY and plan_may_be_large:
+            kept_back = search_until_pause(clock, search_on, check_plan)
+        if kept_back is not None:  # a plan that was too large to check must not take all the time from the bounds
+            search_on(clock.share(max(clock.seconds_left - kept_back, clock.seconds_left / 2)))
+
+        native = batches.native
         if native.unsplittable:
             return Solution(unsplittable=mask_of(native.unsplittable))
-        if native.lower_bound > start.lower_bound:
+        if native.lower_bound > least:
             solution = replace(solution, lower_bound=native.lower_bound, write_steps=native.write_proof)
-        plan = self._plan_below(problem, most, self._clock_for_plan(clock))
+        plan = batches.plan_below(_upper_bound(problem, solution), self._clock_for_plan(clock))
         return solution if plan is None else replace(solution, plan=plan)
-
-    def _plan_below(self, problem: Problem, most: int | None, clock: Clock) -> PlanInRounds | None:
-        """Return the kernel's best plan, if it has one that costs less than `most`, and it can be built in time."""
-        assert self._batches is not None
-        cost = self._batches.native.worst_cost
-        if cost < 0 or (most is not None and cost >= most):
-            return None
-        try:
-            return plan_of(problem, self._batches.protocol(), clock)
-        except Stopped:
-            return None
 
     def _clock_for_plan(self, clock: Clock) -> Clock:
         """With overlap the plan may be too large ever to be built, so an interrupt must be able to end that."""
         options = replace(self.options, outlasts_interrupt=False) if self.problem.overlaps else self.options
-        return replay_clock(SMALL_PLAN_STEPS + 1, options, clock)
+        return replay_clock(SMALL_PLAN_STEPS + 1, options, clock)  # its size is not yet known, so it counts as large
 
     def _by_reference(self, problem: Problem, clock: Clock) -> Solution:
-        """If only the prices are too long for the kernel, that first gives close bounds, on prices rounded down."""
+        """Solve by the definition. If only its prices keep a problem from the kernel, that first gives close bounds."""
         unsplittable = greedy_in_python(problem, clock).unsplittable
         solution = Solution(unsplittable=unsplittable, engine="reference" if self.engine == "reference" else "python")
         if unsplittable:
             return solution
         with suppress(Stopped):
-            clock.check_time()  # without which the cost may still be infinite
-            if self.engine != "reference" and _kernel.is_built() and problem.most_answers <= MAX_ANSWERS:
-                grain = problem.game.ceiling // (_kernel.MAX_TOTAL_COST // 2) + 1
+            clock.check_time()  # a ratio learner that was stopped has not shown that the cost is finite
+            if self.engine != "reference" and fits_once_rounded(problem):
+                grain = price_grain(problem.game)
                 unit = problem.game.unit * grain
                 rounded = replace(problem, game=problem.game.repriced(lambda price: price // grain, unit))
                 near = self._in_kernel(rounded, problem.rounds, Solution(), clock)
@@ -205,6 +205,11 @@ class RoundsRun:
             else:
                 clock.note("size")
         return replace(solution, seconds=self.clock.seconds)
+
+
+def _upper_bound(problem: Problem, solution: Solution) -> int | None:
+    """Return the worst case of the solution's checked strategy, in the game's unit; or None if it has none."""
+    return None if solution.incumbent is None else int(solution.incumbent.worst_cost / problem.game.unit)
 
 
 def _fits(strategy: Strategy | None, rounds: int | None) -> bool:
