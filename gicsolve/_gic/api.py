@@ -23,7 +23,7 @@ from gicsolve._text.plots import check_plot
 
 from .growth import gic_growth, growth_curves, partial_curve
 from .identification import check_engine, identification_cost
-from .proof import prepare_proof, write_gic_proof
+from .proof import gic_with_proof
 
 
 def gic(
@@ -80,11 +80,10 @@ def gic(
         problem = Problem.of(instance, goal, share)
     except Stopped:
         return with_empty_proof(unstarted_result("gic", instance, goal, clock), proof)
-    if proof is not None:
-        share = prepare_proof(proof, share)
-    result = identification_cost(problem, share, engine=engine)
-    if proof is not None:
-        result = write_gic_proof(problem, result, proof, clock)
+    if proof is None:
+        result = identification_cost(problem, share, engine=engine)
+    else:
+        result = gic_with_proof(problem, share, proof, engine)
     if plot is not None:
         plot_curves(plot, [partial_curve(instance, clock, engine)], source=instance.name, x_label="δ", y_label="cost")
     return result

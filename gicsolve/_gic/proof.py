@@ -7,7 +7,6 @@ certificate: by a strategy, or by cases.
 from __future__ import annotations
 
 import math
-import os
 from contextlib import suppress
 from fractions import Fraction
 from typing import BinaryIO
@@ -16,34 +15,29 @@ from gicsolve._check.header import proof_writer, write_line
 from gicsolve._model.bits import mask_of
 from gicsolve._model.errors import InternalError
 from gicsolve._model.exact import INFINITY, Exact
-from gicsolve._model.files import FilePath, atomic_writer
+from gicsolve._model.files import FilePath
 from gicsolve._model.instance import concept_index
 from gicsolve._model.limits import Clock, Stopped
 from gicsolve._model.problem import Problem
 from gicsolve._model.result import Result
 from gicsolve._model.strategy import Strategy
 from gicsolve._solve.engines import cost_complexity, ratio_learner
-from gicsolve._solve.growth import SEARCH_SHARE, warn_if_weaker
 from gicsolve._solve.incumbent import replay_in_time
+from gicsolve._solve.proof import clock_before_proof, warn_if_weaker
 
 from .cases import CaseSearch
 from .cover_engines import certificate_cover, put_answer
+from .identification import identification_cost
 
 FALLBACK_BOUNDS = 16  # the lower bounds tried in turn, if there is no time to prove the result's own
-SECONDS_BEFORE_HELP = 0.5  # and again whenever the time has doubled
+SECONDS_BEFORE_HELP = 0.5  # on the cases, after which a better strategy is sought; and again whenever that has doubled
+LOWER_SHARE = 2 / 3  # of the time, for the lower half; and of that, for the try at the result's own bound
 
 
-def prepare_proof(path: FilePath, clock: Clock) -> Clock:
-    """Refuses a path that cannot be written. Returns the search's clock, which leaves some time for the proof."""
-    if os.path.isdir(path) or os.path.isfile(path) or not os.path.exists(path):  # a pipe may be opened only once
-        with suppress(Stopped), atomic_writer(path):
-            raise Stopped
-    return clock.share(clock.seconds_left * SEARCH_SHARE)
-
-
-def write_gic_proof(problem: Problem, result: Result, path: FilePath, clock: Clock) -> Result:
-    """Returns the result. Warns if a limit leaves the proof's bounds weaker than the result's."""
+def gic_with_proof(problem: Problem, clock: Clock, path: FilePath, engine: str) -> Result:
+    """Search, and then write the proof. Warns if a limit leaves the proof's bounds weaker than the result's."""
     with proof_writer(path, problem, "gic") as file:
+        result = identification_cost(problem, clock_before_proof(clock), engine=engine)
         bounds = write_gic_lines(file, problem, result, clock)
     warn_if_weaker(result, *bounds)
     return result
@@ -55,10 +49,12 @@ def write_gic_lines(file: BinaryIO, problem: Problem, result: Result, clock: Clo
     if unsplittable:
         lower_bound = upper_bound = result.lower_bound
     else:
-        lower_bound = _write_lower_half(file, problem, result, clock.share(clock.seconds_left * 2 / 3))
+        lower_bound = _write_lower_half(file, problem, result, clock.share(clock.seconds_left * LOWER_SHARE))
         upper_bound = _write_upper_half(file, problem, result, clock)
-    conclusion = {"lower_bound": lower_bound, "upper_bound": upper_bound}
-    write_line(file, {"conclusion": conclusion | ({"unsplittable": f"{unsplittable:x}"} if unsplittable else {})})
+    conclusion: dict[str, object] = {"lower_bound": lower_bound, "upper_bound": upper_bound}
+    if unsplittable:
+        conclusion["unsplittable"] = f"{unsplittable:x}"
+    write_line(file, {"conclusion": conclusion})
     return lower_bound, upper_bound
 
 
@@ -72,7 +68,7 @@ def _write_lower_half(file: BinaryIO, problem: Problem, result: Result, clock: C
     proved = 0
     line = b""
     try:
-        line = _refute(problem, oracle, wanted, clock.share(clock.seconds_left * 2 / 3))
+        line = _refute(problem, oracle, wanted, clock.share(clock.seconds_left * LOWER_SHARE))
         proved = wanted
     except Stopped:  # lesser bounds have much smaller trees
         grace = clock.with_grace(count_nodes=False)

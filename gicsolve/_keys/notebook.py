@@ -10,8 +10,9 @@ from gicsolve._model.frozen import as_json
 from gicsolve._model.result import Result
 from gicsolve._model.strategy import Strategy
 from gicsolve._solve.chance_summary import curve_lines, floor_lines, lottery_lines
-from gicsolve._solve.faults import group_lines, without_lines
-from gicsolve._solve.summary import WIDTH, ambiguous_lines, infinite_lines, result_facts, show_names, strategy_facts
+from gicsolve._solve.fault_summary import group_lines, without_lines
+from gicsolve._solve.summary import ambiguous_lines, infinite_lines, result_facts, show_names, strategy_facts
+from gicsolve._solve.summary_sizes import WIDTH
 from gicsolve._text.outline import Outline
 
 from .svg import escape, svg

@@ -9,7 +9,6 @@ from fractions import Fraction
 from gicsolve._check.header import with_empty_proof
 from gicsolve._gic.api import value_lines
 from gicsolve._gic.identification import check_engine
-from gicsolve._gic.proof import prepare_proof
 from gicsolve._io.load import Source, load
 from gicsolve._model.arguments import read_number
 from gicsolve._model.distances import Distances
@@ -21,6 +20,7 @@ from gicsolve._model.instance import Instance
 from gicsolve._model.limits import Clock, Limits, Stopped
 from gicsolve._model.result import Result, unstarted_result
 from gicsolve._model.spelling import option
+from gicsolve._solve.proof import clock_before_proof
 from gicsolve._solve.summary import show_names
 from gicsolve._text.curves import Curve, monotone_bounds, plot_curves
 from gicsolve._text.plots import check_plot
@@ -87,7 +87,7 @@ def measure(
             return with_empty_proof(unstarted_result(name, instance, goal, clock), proof)
         if name == "randomized":
             check_provable(problem)
-        share = prepare_proof(proof, clock)
+        share = clock_before_proof(clock)
     arguments = {"radius": radius, "tau": tau, "centre": centre, "delta": delta, "engine": engine, "proof": proof}
     result = quantities.result(name, share, **arguments)
     if proof is not None and name == "randomized":

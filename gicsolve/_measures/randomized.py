@@ -36,9 +36,8 @@ from gicsolve._model.result import Result
 from gicsolve._model.spelling import option
 from gicsolve._model.strategy import Strategy
 from gicsolve._solve.engines import cost_complexity, run_engine
-from gicsolve._solve.growth import warn_if_weaker
 from gicsolve._solve.kernel_problem import fits_kernel, open_search
-from gicsolve._solve.proof import write_cost_lines
+from gicsolve._solve.proof import warn_if_weaker, write_cost_lines
 from gicsolve._solve.search_options import SearchOptions
 from gicsolve._solve.summary import show_names
 from gicsolve._text.columns import columns

@@ -33,7 +33,8 @@ JOBS = (
     best_strategy.WORST_CASE,
 )
 
-# Whatever the job, there are several ways to run its search. Each takes only these of the settings about that.
+# These settings say how a search runs, whatever its job. Three of them each choose a way to search, which takes only
+# the others that are listed with it. The first way that is given counts.
 _SEARCH_SETTINGS = {"engine=reference", "scheduler", "checkpoint", "proof", "stats", "node_limit"}
 _WAYS_TO_SEARCH = {
     "engine=reference": {"node_limit"},
@@ -68,12 +69,12 @@ def solve(source: Source, options: SolveOptions) -> Result:
 
 def choose_job(settings: list[str]) -> Job:
     """Return the job that these settings ask for, or refuse the first of them that it does not take."""
-    for way, accepted in _WAYS_TO_SEARCH.items():
+    way = next((way for way in _WAYS_TO_SEARCH if way in settings), None)
+    if way is not None:
+        refused = _SEARCH_SETTINGS - _WAYS_TO_SEARCH[way] - {way}
         for setting in settings:
-            if way in settings and setting in _SEARCH_SETTINGS - accepted - {way}:
+            if setting in refused:
                 raise _cannot_combine(setting, way)
-        if way in settings:
-            break
     job = next(job for job in JOBS if job.asked_by is None or job.asked_by in settings)
     for setting in settings:
         if not job.takes(setting):
@@ -90,7 +91,7 @@ def _refusal(job: Job, setting: str, settings: list[str]) -> UnsupportedError:
         would_fit = takers[0].asked_by is not None and all(map(takers[0].takes, settings))
         if not would_fit:
             return _cannot_combine(job.asked_by, setting)
-    named = takers if len(takers) <= 3 else takers[:2]
+    named = takers if len(takers) <= 3 else takers[:2]  # a long list would not help
     needs = " or ".join(spell_setting(other.asked_by) for other in named if other.asked_by)
     return UnsupportedError(f"it needs {needs}", place=spell_setting(setting))
 

@@ -11,9 +11,9 @@ from gicsolve._text.columns import columns
 from gicsolve._text.terminal import plain
 from gicsolve._text.values import fit, show_chance, show_cost, with_decimal
 
-WIDTH = 90
-MOST_LINES = 12
-LONGEST_FRACTION = 10**6  # a chance with a greater denominator is shown rounded
+from .summary_sizes import MOST_LINES, WIDTH
+
+MOST_DENOMINATOR = 10**6  # from which a chance is shown rounded
 
 
 def chance_facts(
@@ -70,11 +70,12 @@ def lottery_lines(result: Result) -> list[str]:
         lines.append(f"  and {len(result.lottery) - MOST_LINES:,} more; {option('json', True)} holds them all")
     heaviest = sorted(result.prior.items(), key=lambda item: -item[1])
     heading = "Hardest prior" if result.quantity != "cost_complexity" and result.status == "optimal" else "A hard prior"
-    return [*lines, f"{heading}: {fit([f'{plain(name)}: {_show_share(share)}' for name, share in heaviest], WIDTH)}"]
+    shares = [f"{plain(name)}: {_show_share(share)}" for name, share in heaviest]
+    return [*lines, f"{heading}: {fit(shares, WIDTH)}"]
 
 
 def _show_share(share: Fraction) -> str:
-    return str(share) if share.denominator < LONGEST_FRACTION else f"≈{float(share):.3g}"
+    return str(share) if share.denominator < MOST_DENOMINATOR else f"≈{float(share):.3g}"
 
 
 def floor_lines(result: Result) -> list[str]:

@@ -26,6 +26,7 @@ from .kernel_problem import native_rule
 FORMAT = "gicsolve-checkpoint/1"
 HEADER = "header.json"
 SOONEST_SECONDS, LATEST_SECONDS = 0.25, 60  # between saves
+TIME_AT_RISK = 1 / 10  # of a run: the most that may be lost since the last save, and the most that saving may take
 _DIFFERENCES = {
     "instance": "another instance",
     "quantity": "another objective",
@@ -89,6 +90,7 @@ class Checkpoint:
         for key, other in _DIFFERENCES.items():
             if header[key] != self._header[key]:
                 raise InputError(f"it is a checkpoint for {other}; name another file", place=self._path)
+        # A file of an earlier release has no unit.
         if header.get("unit", self._header["unit"]) != self._header["unit"]:
             raise InputError("its prices are rounded in another way; name another file", place=self._path)
 
@@ -105,10 +107,7 @@ class Checkpoint:
         return self._clock.seconds >= self._due
 
     def save(self) -> None:
-        """Write the memo, and before it what the file holds and the memo lacks, as a full memo evicts.
-
-        The next save is due when a tenth of the time so far could be lost, if saving takes under a tenth of the time.
-        """
+        """Write the memo. A full memo evicts records, so those that only the old file has are carried over first."""
         if not self._is_loaded:  # the run had no time to load it, and so none to add to it
             return
         started = self._clock.seconds
@@ -122,7 +121,7 @@ class Checkpoint:
             self._search.save(False, add_piece)
             archive.writestr(HEADER, json.dumps(self._header | {"pieces": len(archive.filelist)}))
         now = self._clock.seconds
-        self._due = now + max(SOONEST_SECONDS, min(now / 10, LATEST_SECONDS), 10 * (now - started))
+        self._due = now + max(SOONEST_SECONDS, min(now * TIME_AT_RISK, LATEST_SECONDS), (now - started) / TIME_AT_RISK)
 
     def _evicted_pieces(self) -> Iterator[bytes]:
         """Yield the saved records that the memo lacks, the oldest first."""

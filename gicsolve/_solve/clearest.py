@@ -15,6 +15,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
@@ -23,11 +24,13 @@ from gicsolve._model.descriptions import has_specimens, legend_of
 from gicsolve._model.game import Branch
 from gicsolve._model.instance import owning_test, question_of
 from gicsolve._model.limits import Clock, Stopped
-from gicsolve._model.objective import Objective, counted_parts
+from gicsolve._model.objective import Objective
 from gicsolve._model.problem import Problem
 from gicsolve._model.replay import replay
 from gicsolve._model.stop_rules import StopRule
 from gicsolve._model.strategy import Plan, Step, Strategy
+
+from .trees import Tree, counted_branches
 
 # The risk of one step, for each of its candidates.
 NO_GAP = 1000  # of a cut between ranges that touch; it falls with the cube of the gap, as a share of the readings
@@ -38,12 +41,13 @@ UNCONFIRMED = 200  # if no second test confirms it
 # A unit of work is one query tried on one set of candidates, and takes a few microseconds.
 MOST_WORK = 60_000  # for each of the two passes
 MOST_WORK_ON_CLEAR_TESTS = 15_000  # where only second characters are to be gained
+CANDIDATES_PER_WORK = 8  # in rating a query's risk
 MOST_SEARCHED = 200  # candidates of a part that is searched afresh
 MOST_NODES = 20_000  # of a strategy that is taken for a key
 
 
 class _OutOfWork(Exception):
-    pass
+    """Ends a pass that has used up its work."""
 
 
 class _Move(NamedTuple):
@@ -51,14 +55,14 @@ class _Move(NamedTuple):
 
     queries: list[int]
     parts: list[Branch]  # those that lie within no other
-    is_confirmed: bool
+    is_confirmed: bool  # whether a second test splits them in the same way
 
 
-class _Part(NamedTuple):
-    """A step with all that follows it, or an end."""
+@dataclass(frozen=True, eq=False)
+class _Part(Tree):
+    """A step with all that follows it, or an end; and what that comes to."""
 
-    query: int | None
-    following: Mapping[int, _Part]  # by answer
+    following: Mapping[int, _Part]
     size: int = 0
     total: int = 0  # each price, times the weight of the candidates that may pay it
     risk: int = 0
@@ -112,6 +116,7 @@ class _Risks:
         return owning_test(self.problem.instance, self.problem.queries[query].name).name
 
     def of(self, query: int, concept_mask: int) -> int:
+        """Return the risk for each of these candidates, from those that vary in the test and from its narrowest gap."""
         answers = self.problem.queries[query].answers
         seen = varying = 0
         for mask in answers.masks if answers.overlap else ():
@@ -175,7 +180,7 @@ class _Chooser:
                 steps[index] = self._with_clearest_query(steps[index], states[index], len(steps) - 1)
         self.work_left = work
         root = self._searched_afresh(steps, states, set(free))
-        return _plan_of(root) if self.has_changed else None
+        return root.as_plan() if self.has_changed else None
 
     def _steps_of(self, strategy: Strategy) -> tuple[list[Step], list[int]]:
         """Return a step and a state for each node, and one more end."""
@@ -210,7 +215,7 @@ class _Chooser:
 
     def _risk(self, query: int, state: int) -> int:
         concept_mask = state & self.game.everything
-        self.work_left -= concept_mask.bit_count() // 8
+        self.work_left -= concept_mask.bit_count() // CANDIDATES_PER_WORK
         return self.risks.of(query, concept_mask)
 
     def _moves(self, state: int) -> dict[int, _Move]:
@@ -221,7 +226,7 @@ class _Chooser:
         for query, branches in self.game.moves(state):
             if self.problem.queries[query].answers.overlap:
                 self.spend(len(branches))
-                branches = [branches[i] for i in counted_parts([(each.state, each.price) for each in branches])]
+                branches = counted_branches(branches)
             split = frozenset(each.state & everything for each in branches)
             priced = frozenset((each.state, each.price) for each in branches)
             alike.setdefault(split, {}).setdefault(priced, ([], branches))[0].append(query)
@@ -241,6 +246,7 @@ class _Chooser:
         return hosts
 
     def _with_clearest_query(self, step: Step, state: int, end: int) -> Step:
+        """Return the step with the clearest query that makes the same move. `end` is the number of a leaf."""
         assert step is not None
         query, following = step
         move = self.moves(state).get(query) if self.risk(query, state) else None
@@ -272,12 +278,13 @@ class _Chooser:
         return parts[0]
 
     def rank(self, part: _Part) -> tuple[int, int, int]:
+        """Return what parts are compared by; the lower is the better."""
         return (part.size, part.total, part.risk) if self.size_first else (part.total, part.risk, part.size)
 
     def _rated(self, state: int, query: int, following: Mapping[int, _Part]) -> _Part:
+        """Return the part that asks the query, with its size, its total and its risk."""
         move = self.moves(state).get(query)
-        branches = self.game.branches(state, query)
-        counted = [branches[i] for i in counted_parts([(each.state, each.price) for each in branches])]
+        counted = counted_branches(self.game.branches(state, query))
         below = [following[each.answer] for each in counted]
         risk = self.risk(query, state) + (0 if move and move.is_confirmed else UNCONFIRMED)
         return _Part(
@@ -329,6 +336,7 @@ class _Search:
         return spent + still_due <= self.allowance(state)
 
     def _best(self, state: int, spent: int) -> _Part | None:
+        """Return the best part for a state that has cost so much to reach, or None if none is within the allowances."""
         chooser = self.chooser
         if chooser.is_finished(state):
             return _END
@@ -348,16 +356,3 @@ class _Search:
                 chooser.spend(2 * len(below))
                 found.append(chooser.joined(state, move, below))
         return min(found, key=chooser.rank, default=None)
-
-
-def _plan_of(root: _Part) -> Plan:
-    parts, numbers = [root], {id(root): 0}
-    plan: list[Step] = []
-    for part in parts:  # which grows as the loop runs
-        for child in part.following.values():
-            if id(child) not in numbers:
-                numbers[id(child)] = len(parts)
-                parts.append(child)
-        following = {answer: numbers[id(child)] for answer, child in part.following.items()}
-        plan.append(None if part.query is None else (part.query, following))
-    return plan

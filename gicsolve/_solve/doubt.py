@@ -19,8 +19,12 @@ from gicsolve._model.bits import members
 from gicsolve._model.limits import Clock
 from gicsolve._model.problem import Problem
 
-ANSWERS_PER_PRICE = 20  # to read so many counts as much as the price; else a list of 1,500 host plants always wins
-QUERIES_BETWEEN_CHECKS = 4096
+# Reading so many answers is as much effort as the query's price. Otherwise a list of 1,500 host plants always wins.
+ANSWERS_PER_PRICE = 20
+QUERIES_BETWEEN_CHECKS = 4096  # of the clock
+LEAST_WEIGHT = 1e-6  # of a concept, as a share of the heaviest
+LEAST_EFFORT = 1e-9  # of a query, as a share of the dearest price, so that a free one has a finite rate
+LEAST_KNOWN = 1e-12  # weight of an answer, so that all count alike where no candidate's state is known
 Floats: TypeAlias = NDArray[np.float32]
 Indices: TypeAlias = NDArray[np.intp]
 
@@ -37,7 +41,7 @@ class Ratings(NamedTuple):
 def prior_weights(problem: Problem) -> Floats:
     """Return each concept's weight. Even one of prior 0 has a little, as it must still be told apart."""
     heaviest = max(problem.weights)
-    return np.array([weight / heaviest + 1e-6 for weight in problem.weights], np.float32)
+    return np.array([weight / heaviest + LEAST_WEIGHT for weight in problem.weights], np.float32)
 
 
 class DoubtTable:
@@ -86,7 +90,8 @@ class DoubtTable:
             groups = [group_of == group for group in range(group_of.max() + 1)]
         counts = np.array([fits[group].sum(axis=0, dtype=np.float32) for group in groups])  # by group and answer
         known = np.array([known[group].sum(axis=0, dtype=np.float32) for group in groups])
-        totals, sizes = np.bincount(group_of, weights), counts.sum(axis=0)
+        totals = np.bincount(group_of, weights)  # each group's weight
+        sizes = counts.sum(axis=0)  # the candidates that each answer leaves
         unknown = np.maximum(totals[:, None] - self._by_query(known), 0)
         expected = known + unknown.repeat(self.widths, axis=1) * self._frequencies(known.sum(axis=0), sizes)
         if self.classes is None:
@@ -97,21 +102,22 @@ class DoubtTable:
         efforts = self._prices(unpaid_setups) * (1 + self._by_query(sizes > 0) / ANSWERS_PER_PRICE)
         is_sure_to_help = np.maximum.reduceat(sizes, self.starts) < len(alive)
         may_help = np.logical_or.reduceat((sizes > 0) & (sizes < len(alive)), self.starts)
-        return Ratings(gains, gains / (efforts + 1e-9), is_sure_to_help, may_help)
+        return Ratings(gains, gains / (efforts + LEAST_EFFORT), is_sure_to_help, may_help)
 
     def weights_by_answer(self, place: int, alive: Indices, weights: Floats) -> Floats:
         """Return, by candidate and answer, the weight that goes on with each answer to one query."""
         shares = self.fits[alive, self.columns(place)] * self.shares[alive, place, None]
-        known = weights @ shares + 1e-12
+        known = weights @ shares + LEAST_KNOWN
         shares[~shares.any(axis=1)] = known / known.sum()
         return np.asarray(weights[:, None] * shares, np.float32)
 
     def _by_query(self, by_answer: NDArray[np.generic]) -> Floats:
+        """Add up the columns of each query's answers."""
         return np.asarray(np.add.reduceat(by_answer, self.starts, axis=-1))
 
     def _frequencies(self, known: Floats, sizes: Floats) -> Floats:
         """Return each answer's part of its query's known weight; an even part if nothing is known."""
-        padded = known + 1e-12 * (sizes > 0)
+        padded = known + LEAST_KNOWN * (sizes > 0)
         return np.asarray(padded / self._by_query(padded).repeat(self.widths), np.float32)
 
     def _prices(self, unpaid_setups: int) -> NDArray[np.float64]:

@@ -13,6 +13,10 @@ from gicsolve._model.problem import Problem
 from gicsolve._model.stop_rules import AtMost
 from gicsolve._model.strategy import Plan, plan_from_policy
 
+# With errors, a concept weighs so many times more for each further one that it can bear, up to a limit.
+WEIGHT_PER_ERROR = 4
+MOST_WEIGHTED_ERRORS = 8
+
 
 class Greedy(NamedTuple):
     """What the ratio learner has found."""
@@ -73,7 +77,8 @@ def _potential(problem: Problem, state: int) -> int:
     survivors, *layers = problem.game.layers(state)
     potential = _excess(problem, survivors)
     for errors_left, layer in enumerate(layers, 1):
-        potential += (_excess(problem, layer) + layer.bit_count()) * 4 ** min(errors_left, 8)
+        weight = WEIGHT_PER_ERROR ** min(errors_left, MOST_WEIGHTED_ERRORS)
+        potential += (_excess(problem, layer) + layer.bit_count()) * weight
     return potential
 
 

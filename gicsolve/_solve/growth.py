@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -17,7 +16,7 @@ from numpy.typing import NDArray
 
 from gicsolve._check.header import proof_writer, write_line
 from gicsolve._model.errors import TooLarge
-from gicsolve._model.exact import INFINITY, Exact, show_exact
+from gicsolve._model.exact import INFINITY, Exact
 from gicsolve._model.files import FilePath
 from gicsolve._model.goal import Goal
 from gicsolve._model.instance import Instance, on_single_points
@@ -30,11 +29,10 @@ from gicsolve._model.spelling import option
 from gicsolve._model.statement import Statement
 
 from .engines import cost_complexity
-from .proof import write_cost_lines
+from .proof import clock_before_proof, warn_if_weaker, write_cost_lines
 from .search_options import SearchOptions
 
 MOST_POOLS = 100_000  # in a proof
-SEARCH_SHARE = 2 / 3  # of a time limit, where a proof is written after the search
 _FROM_THE_WORST_POOL = (
     "engine",
     "strategy",
@@ -91,7 +89,7 @@ def growth(
             place=instance.name,
         )
     with proof_writer(proof, Problem.of(stand_in(instance), goal), quantity.name, pool_size=pool_size) as file:
-        result = _search_pools(quantity, instance, goal, pool_size, clock.share(clock.seconds_left * SEARCH_SHARE))
+        result = _search_pools(quantity, instance, goal, pool_size, clock_before_proof(clock))
         lower_bound: Exact = Fraction(0)
         upper_bound: Exact = Fraction(0)
         for pool in _worst_first(instance, pool_size, result):
@@ -107,13 +105,6 @@ def growth(
         write_line(file, {"conclusion": {"lower_bound": lower_bound, "upper_bound": upper_bound}})
     warn_if_weaker(result, lower_bound, upper_bound)
     return result
-
-
-def warn_if_weaker(result: Result, lower_bound: Exact, upper_bound: Exact) -> None:
-    if lower_bound < result.lower_bound or upper_bound > result.upper_bound:
-        shown = f"between {show_exact(lower_bound)} and {show_exact(upper_bound)}"
-        message = f"the proof was cut short, and is weaker than the result: it shows only that the value is {shown}"
-        warnings.warn(message, RuntimeWarning, stacklevel=4)
 
 
 def _worst_first(instance: Instance, pool_size: int, result: Result) -> Iterator[tuple[int, ...]]:
@@ -156,12 +147,13 @@ class PoolSearch:
         self.pool: tuple[int, ...] = ()
         self._costs: list[Exact] = [INFINITY] * len(instance.points)  # the most that each point's label can cost
         self._others: list[tuple[Hashable, tuple[int, ...]]] = []  # the queries that are no labels, with their points
+        self._price_kinds: list[int] = []  # equal for two points whose labels are sold at the same prices
         self._read_queries()
         if instance._pool_cost:  # nothing is known of a pool's prices, nor checked, before it is visited
             self._costs = [INFINITY] * len(instance.points)
             self.symmetry = False
-        self._dearest: dict[int, list[Exact]] = {}
-        self._values: dict[Hashable, Exact] = {}
+        self._dearest: dict[int, list[Exact]] = {}  # by `start`: what `_most_added` gives for each count
+        self._values: dict[Hashable, Exact] = {}  # of the pools, by their shapes
         self._visited: set[Hashable] = set()
         self._memory = MemoryWatch(clock)
         self._most_shapes = inf  # it is set when the memory is first found full
@@ -169,9 +161,9 @@ class PoolSearch:
         self.ceiling = self._most_added(0, min(self.size, len(instance.concepts) - 1))
 
     def _read_queries(self) -> None:
-        """Notes what each point's label costs at most, and all that tells the queries apart besides their points."""
+        """Note what each point's label costs at most, and all that tells the queries apart besides their points."""
         instance = self.instance
-        labellers: list[set[Hashable]] = [set() for _ in instance.points]
+        label_prices: list[set[Hashable]] = [set() for _ in instance.points]
         setups_of: dict[str, tuple[Setup, ...]] = {}
         for setup in instance.setups:
             setups_of |= {name: (*setups_of.get(name, ()), setup) for name in setup.queries}
@@ -181,19 +173,20 @@ class PoolSearch:
             by_answer = tuple(zip(query.answers.names, query.answer_costs or (), strict=False))
             price = query.cost, by_answer, tuple(setup.name for setup in setups)
             if query.kind == "membership":
-                labellers[points[0]].add(price)
+                label_prices[points[0]].add(price)
                 most: Exact = sum((setup.cost for setup in setups), max(query.answer_costs or [query.cost]))
                 self._costs[points[0]] = min(self._costs[points[0]], most)
             else:
                 self._others.append((query.name if query.kind == "explicit" else price, points))
-        ranks: dict[Hashable, int] = {}
-        self._ranks = [ranks.setdefault(frozenset(prices), len(ranks)) for prices in labellers]
+        kinds: dict[Hashable, int] = {}
+        self._price_kinds = [kinds.setdefault(frozenset(prices), len(kinds)) for prices in label_prices]
 
     @cached_property
     def _table(self) -> NDArray[Any]:
         """`table[concept, point]`, in which labels of one name have one code at all the points."""
         labels = self.instance.labels
-        numbers = {name: number for number, name in enumerate({name: 0 for column in labels for name in column.names})}
+        names = dict.fromkeys(name for column in labels for name in column.names)
+        numbers = {name: number for number, name in enumerate(names)}
         width, concepts = np.min_scalar_type(len(numbers)), len(self.instance.concepts)
         self.clock.reserve(concepts * (5 * width.itemsize * len(labels) + 200), "the tables for comparing pools")
         return np.column_stack([np.array([numbers[name] for name in each.names], width)[each.codes] for each in labels])
@@ -219,17 +212,18 @@ class PoolSearch:
             return
         for point in range(pool[-1] + 1 if pool else 0, len(self.instance.points)):
             self.clock.step()
+            self._keep_within_memory()
             # Once the labels of the added points are bought, the concepts left differ on the pool alone, so its
             # strategy or certificate finishes them. Under δ too: C[U] grows with U, and so do the survivors allowed.
             most = value + self._costs[point] + self._most_added(point + 1, room - 1)
             if self.bounding and self.worst is not None and most <= self.value:
                 continue
             # What lies below depends only on the class over the pool and the points that may still join it.
-            if not (self.symmetry and room > 1 and self._visit(pool, point)):
+            if not (self.symmetry and room > 1 and self._was_met_before(pool, point)):
                 yield (*pool, point)
 
-    def _visit(self, pool: tuple[int, ...], start: int) -> bool:
-        """Notes the shape of a pool with all the points from `start` on, and says whether it was met before."""
+    def _was_met_before(self, pool: tuple[int, ...], start: int) -> bool:
+        """Note the shape of a pool with all the points from `start` on, and return whether it was noted already."""
         key = len(pool), self._shape([*pool, *range(start, len(self.instance.points))])
         met = key in self._visited
         self._visited.add(key)
@@ -246,18 +240,22 @@ class PoolSearch:
     def _shape(self, points: list[int]) -> Hashable:
         """Equal shapes mean that the two classes and their queries are the same, point for point."""
         rows = np.ascontiguousarray(self._table[:, points])
+        # Each row is viewed as one string of bytes, so that the distinct ones can be sorted.
         labellings = b"".join(sorted(set(rows.view(f"V{rows.itemsize * len(points)}").ravel().tolist())))
         place = {point: index for index, point in enumerate(points)}
         subsets = frozenset(
             (mark, tuple(place[point] for point in own)) for mark, own in self._others if place.keys() >= set(own)
         )
+        return labellings, tuple(self._price_kinds[point] for point in points), subsets
+
+    def _keep_within_memory(self) -> None:
+        """Forget the shapes whenever they are as many as when the memory was first full."""
         remembered = len(self._values) + len(self._visited)
         if self._most_shapes == inf and self._memory.is_full():
             self._most_shapes = remembered
         if remembered > self._most_shapes:
             self._values.clear()
             self._visited.clear()
-        return labellings, tuple(self._ranks[point] for point in points), subsets
 
     def _solve(self, pool: tuple[int, ...]) -> Exact:
         """Return a pool's value, and keep the pool if it is the worst so far."""

@@ -152,13 +152,13 @@ class PythonSearch:
                     break
                 bound, self.conclusion = found, self.refutation
                 yield paid + bound, None
-        if paid + bound < upper_bound:
-            yield paid + bound, self._plan(roots, bound, first)
-        else:
-            yield paid + bound, None
+        yield paid + bound, self._plan(roots, bound, first) if paid + bound < upper_bound else None
 
     def _plan(self, roots: list[int], allowance: Cost, first: int | None) -> Plan:
-        # An entry may have been evicted, so each version space is settled again within the least that it is left.
+        """Return a plan that finishes each root within the allowance.
+
+        The memo may have been cleared, so each version space is settled again, within the least that is left for it.
+        """
         chosen: dict[int, tuple[Cost, int]] = {}
         pending = [(root, allowance) for root in roots]
         while pending:
@@ -190,6 +190,7 @@ class PythonSearch:
         return self.conclusion
 
     def _refute(self, space: int, bound: Cost, rule: str, core: int, children: list[int]) -> Cost:
+        """Note a lower bound, with the step that proves it on the subset `core`, and return it."""
         if self.steps is not None:
             self.refutation = len(self.steps) + 1
             self.steps.append(_proof_line(self.refutation, rule, core, bound, children))
@@ -222,7 +223,7 @@ class PythonSearch:
         if depth * self.cheapest > allowance:
             return self._refute(space, depth * self.cheapest, "count", core, [])
         size = space.bit_count()
-        moves = []
+        moves = []  # by their price for each concept that they are sure to remove
         for query, masks in enumerate(self.masks):
             parts = sorted((part for mask in masks if (part := space & mask)), key=int.bit_count, reverse=True)
             if parts[0] != space:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import warnings
 from contextlib import AbstractContextManager
 from typing import BinaryIO
 
 from gicsolve._check.header import proof_writer, write_line
 from gicsolve._model.errors import UnsupportedError
-from gicsolve._model.exact import INFINITY
+from gicsolve._model.exact import INFINITY, Exact, show_exact
 from gicsolve._model.files import FilePath
 from gicsolve._model.limits import Clock
 from gicsolve._model.objective import Objective
@@ -17,6 +18,13 @@ from gicsolve._model.spelling import option
 
 from .engines import run_engine
 from .search_options import SearchOptions, Solution
+
+SEARCH_SHARE = 2 / 3  # of a time limit, where a proof takes work of its own after the search
+
+
+def clock_before_proof(clock: Clock) -> Clock:
+    """Return the clock for a search that leaves some time to prove its result afterwards."""
+    return clock.share(clock.seconds_left * SEARCH_SHARE)
 
 
 def open_proof(path: FilePath, problem: Problem, objective: Objective) -> AbstractContextManager[BinaryIO]:
@@ -53,3 +61,11 @@ def write_conclusion(file: BinaryIO, result: Result, solution: Solution, first: 
     if result.strategy and result.upper_bound != INFINITY:
         write_line(file, {"strategy": result.strategy})
     write_line(file, {"conclusion": conclusion})
+
+
+def warn_if_weaker(result: Result, lower_bound: Exact, upper_bound: Exact) -> None:
+    """Warn if a proof shows only these bounds, and they are not as close as the result's."""
+    if lower_bound < result.lower_bound or upper_bound > result.upper_bound:
+        shown = f"between {show_exact(lower_bound)} and {show_exact(upper_bound)}"
+        message = f"the proof was cut short, and is weaker than the result: it shows only that the value is {shown}"
+        warnings.warn(message, RuntimeWarning, stacklevel=4)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cache
 from itertools import product
 from math import inf
@@ -13,14 +13,15 @@ from gicsolve._model.bits import members
 from gicsolve._model.errors import UnsupportedError
 from gicsolve._model.game import Branch
 from gicsolve._model.limits import Clock, MemoryWatch
-from gicsolve._model.objective import counted_parts
 from gicsolve._model.problem import Problem
 from gicsolve._model.spelling import option
-from gicsolve._model.strategy import Plan, Step, plan_from_policy
+from gicsolve._model.strategy import Plan, plan_from_policy
 
-MAX_DEPTH = 300
-MAX_CELLS = 2_000_000
-Tree: TypeAlias = "tuple[int, Mapping[int, Tree]] | None"  # a query, with what follows each answer; or a leaf
+from .trees import LEAF, Tree, counted_branches
+
+MAX_DEPTH = 300  # queries on a path
+MAX_CELLS = 2_000_000  # concepts × queries
+Charges: TypeAlias = tuple[int, ...]  # what each concept pays
 
 
 def fits_reference(problem: Problem) -> bool:
@@ -66,11 +67,12 @@ def least_sum(problem: Problem, clock: Clock, first: int | None, cap: float, *, 
 
     @cache
     def best(state: int, cap: float) -> tuple[float, Tree]:
+        """The least sum of the state within the cap, which is infinite if that cannot be met; and its strategy."""
         alive = state & problem.everything
         if cap < game.greatest_debt(state):
-            return inf, None
+            return inf, LEAF
         if problem.rule.is_finished(alive):
-            return 0 if by_size else sum(problem.weights[h] * game.debt(state, h) for h in members(alive)), None
+            return 0 if by_size else sum(problem.weights[h] * game.debt(state, h) for h in members(alive)), LEAF
         clock.step()
         memory.check()
         return min((ask(state, query, cap) for query, _ in game.moves(state)), key=itemgetter(0))
@@ -80,22 +82,22 @@ def least_sum(problem: Problem, clock: Clock, first: int | None, cap: float, *, 
         below = {answer: best(after, cap - price) for answer, price, after in branches}
         if not by_size:
             total = sum(price * weight(after) + below[answer][0] for answer, price, after in branches)
-            return total, (query, {answer: tree for answer, (_, tree) in below.items()})
+            return total, Tree(query, {answer: tree for answer, (_, tree) in below.items()})
         # An answer uses the subtree of a counted one that holds it. Under a cap that one must be no cheaper.
         if cap == inf:
             branches = [branch._replace(price=0) for branch in branches]
-        counted = [branches[index] for index in counted_parts([(after, price) for _, price, after in branches])]
+        counted = counted_branches(branches)
         trees = {}
         for answer, price, after in branches:
             host = next(other for other in counted if not after & ~other.state and price <= other.price)
             trees[answer] = below[host.answer][1]
-        return 1 + sum(below[host.answer][0] for host in counted), (query, trees)
+        return 1 + sum(below[host.answer][0] for host in counted), Tree(query, trees)
 
     def weight(state: int) -> int:
         return sum(problem.weights[h] for h in members(state & problem.everything))
 
     total, tree = best(problem.start, cap) if first is None else ask(problem.start, first, cap)
-    return int(total), _plan_of(tree)
+    return int(total), tree.as_plan()
 
 
 def least_total_with_overlap(problem: Problem, clock: Clock, first: int | None, cap: float) -> tuple[int, Plan]:
@@ -108,12 +110,13 @@ def least_total_with_overlap(problem: Problem, clock: Clock, first: int | None, 
     memory = MemoryWatch(clock)
 
     @cache
-    def options(state: int) -> dict[tuple[int, ...], Tree]:
+    def options(state: int) -> dict[Charges, Tree]:
+        """The strategies for the state that no other undercuts."""
         if problem.rule.is_finished(state & problem.everything):
-            return {tuple(game.debt(state, h) if state >> h & 1 else 0 for h in concepts): None}
+            return {tuple(game.debt(state, h) if state >> h & 1 else 0 for h in concepts): LEAF}
         return undominated(option for query, _ in game.moves(state) for option in ask(state, query))
 
-    def ask(state: int, query: int) -> Iterator[tuple[tuple[int, ...], Tree]]:
+    def ask(state: int, query: int) -> Iterator[tuple[Charges, Tree]]:
         branches = game.branches(state, query)
         for choice in product(*(options(after).items() for _, _, after in branches)):
             clock.step()
@@ -123,32 +126,21 @@ def least_total_with_overlap(problem: Problem, clock: Clock, first: int | None, 
                 max((price + below[h] for (_, price, after), (below, _) in pairs if after >> h & 1), default=0)
                 for h in concepts
             )
-            yield tuple(charges), (query, {branch.answer: tree for branch, (_, tree) in pairs})
+            yield tuple(charges), Tree(query, {branch.answer: tree for branch, (_, tree) in pairs})
 
-    def undominated(offered: Iterator[tuple[tuple[int, ...], Tree]]) -> dict[tuple[int, ...], Tree]:
-        best: dict[tuple[int, ...], Tree] = {}
+    def undominated(offered: Iterator[tuple[Charges, Tree]]) -> dict[Charges, Tree]:
+        best: dict[Charges, Tree] = {}
         for charges, tree in offered:
-            if max(charges) <= cap and not any(all(map(le, other, charges)) for other in best):
-                best = {other: best[other] for other in best if not all(map(le, charges, other))} | {charges: tree}
+            if max(charges) <= cap and not any(_undercuts(other, charges) for other in best):
+                best = {other: best[other] for other in best if not _undercuts(charges, other)}
+                best[charges] = tree
         return best
 
     found = options(problem.start) if first is None else undominated(ask(problem.start, first))
     total, charges = min((sum(map(mul, problem.weights, charges)), charges) for charges in found)
-    return total, _plan_of(found[charges])
+    return total, found[charges].as_plan()
 
 
-def _plan_of(root: Tree) -> Plan:
-    """Number the subtrees, of which some are shared, in breadth-first order."""
-    trees, numbers = [root], {id(root): 0}
-    plan: list[Step] = []
-    for tree in trees:
-        if tree is None:
-            plan.append(None)
-            continue
-        query, children = tree
-        for child in children.values():
-            if id(child) not in numbers:
-                numbers[id(child)] = len(trees)
-                trees.append(child)
-        plan.append((query, {answer: numbers[id(child)] for answer, child in children.items()}))
-    return plan
+def _undercuts(charges: Charges, other: Charges) -> bool:
+    """Return whether no concept pays more under the first charges."""
+    return all(map(le, charges, other))

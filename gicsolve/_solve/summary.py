@@ -21,10 +21,9 @@ from gicsolve._text.values import fit, show_cost, show_price, show_span, with_de
 from gicsolve._text.wording import counted
 
 from .chance_summary import chance_facts, curve_lines, floor_lines, lottery_lines, right_lines
-from .faults import group_lines, without_lines
+from .fault_summary import group_lines, without_lines
+from .summary_sizes import MOST_LINES, WIDTH
 
-WIDTH = 90  # of a list of names
-MOST_LINES = 12  # of a section
 Fact: TypeAlias = tuple[str, str]  # a heading, and what stands beside it
 _COSTS = ("cost_complexity", "average_cost", "gic")  # the quantities that have the unit of the prices
 _TITLES = {"error": "Least error", "average_cost": "Least average cost", "size": "Least size"}
@@ -239,7 +238,7 @@ def _inseparable_lines(result: Result) -> list[str]:
 
 def _advice_lines(result: Result, advice: str) -> list[str]:
     lines = [f"For a finite cost, {advice}."]
-    if result._instance and result._instance.chances:
+    if result._instance.chances:
         lines.append(f"The answers have chances, so {option('confidence')} finds a key that is right often enough.")
     if not result.partial:
         lines.append(f"{option('partial', True)} gives a key that parts all that can be parted.")

@@ -190,12 +190,11 @@ def test_a_stopped_gic_proves_bounds_and_says_if_they_are_weaker(grace, path, mo
 
 @pytest.mark.parametrize("name", ["missing/proof.jsonl", "."])
 def test_an_unwritable_path_is_refused_before_the_search(name, tmp_path, monkeypatch):
-    monkeypatch.setattr("gicsolve._solve.proof.run_engine", None)
-    with pytest.raises(gicsolve.InputError, match="cannot write it"):
-        gicsolve.solve("warmuth", proof=tmp_path / name)
-    with pytest.raises(gicsolve.InputError, match="cannot write it"):
-        write_gic.prepare_proof(tmp_path / name, Clock())
-    assert write_gic.prepare_proof(tmp_path / "fine.jsonl", Clock(Limits(time_limit=30))).seconds_left <= 20
+    monkeypatch.setattr("gicsolve._solve.jobs.best_strategy.run_engine", None)
+    monkeypatch.setattr(write_gic, "identification_cost", None)
+    for function in (gicsolve.solve, gicsolve.gic):
+        with pytest.raises(gicsolve.InputError, match="cannot write it"):
+            function("warmuth", proof=tmp_path / name)
     assert not list(tmp_path.iterdir())
 
 

@@ -145,3 +145,9 @@ def test_an_infinite_cost_under_many_errors_is_checked_at_once(tmp_path):
     source, proof = "random:concepts=12,points=30,seed=1", tmp_path / "proof"
     result = gicsolve.solve(source, goal=gicsolve.Goal(delta="1/2"), errors=20, proof=proof)
     assert result.value == gicsolve.check(source, proof).value == math.inf
+
+
+def test_a_short_key_that_cannot_be_grown_is_not_passed_over_in_silence(monkeypatch):
+    monkeypatch.setattr("gicsolve._solve.key_grower.MOST_CELLS", 0)
+    with pytest.warns(RuntimeWarning, match="no key is within steps=2: .* limit on its size"):
+        assert gicsolve.solve("cube:n=3", steps=2).value == 7

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
@@ -23,15 +22,16 @@ from gicsolve._model.exact import INFINITY, Exact, read_weight, rounded_down
 from gicsolve._model.files import FilePath
 from gicsolve._model.instance import Instance
 from gicsolve._model.limits import LIMIT_WORDS, Clock, Stopped
+from gicsolve._model.objective import QUANTITIES
 from gicsolve._model.problem import Problem, goal_on
 from gicsolve._model.result import Result, make_result
 from gicsolve._model.spelling import option
 from gicsolve._model.statement import Statement, has_uneven_weights
 from gicsolve._solve.options import SolveOptions
-from gicsolve._text.plots import check_plot, figure
-from gicsolve._text.terminal import plain
+from gicsolve._text.plots import check_plot
 
 from .job import Job, Run
+from .plot import plot_front
 
 SEARCH_SHARE = 0.95  # of a time limit; the rest is for putting the strategy into names
 
@@ -53,12 +53,14 @@ class ChanceRun(NamedTuple):
         return scaled_cap(self.statement, self.solver.game, self.unit)
 
     def result(self, lower_bound: Exact, upper_bound: Exact, witness: Optimum | None, **found: Any) -> Result:
+        """Return the result with these bounds. `found` gives any other fields."""
         found |= {"search_seconds": self.clock.seconds, "engine": self.solver.engine}
         if witness is not None:
             found |= self._witness_fields(witness)
         return make_result(self.statement, lower_bound, upper_bound, self.chancy.problem.instance, self.clock, **found)
 
     def _witness_fields(self, witness: Optimum) -> dict[str, Any]:
+        """Return the strategy, if there is just one; and under `minimax` the lottery, with the hardest prior."""
         chancy = self.chancy
         lottery = [{"chance": chance, "strategy": guessing_strategy(chancy, plan)} for chance, plan in witness.lottery]
         fields: dict[str, Any] = {"strategy": lottery[0]["strategy"]} if len(lottery) == 1 else {}
@@ -66,8 +68,9 @@ class ChanceRun(NamedTuple):
             return fields
         worlds = range(len(chancy.worlds))
         errors = [sum((chance * plan.errors[w] for chance, plan in witness.lottery), Fraction(0)) for w in worlds]
-        whole = sum(witness.prior)
-        prior = {world.names[0]: Fraction(w, whole) for world, w in zip(chancy.worlds, witness.prior, strict=True) if w}
+        total = sum(witness.prior)
+        weighted_worlds = zip(chancy.worlds, witness.prior, strict=True)
+        prior = {world.names[0]: Fraction(weight, total) for world, weight in weighted_worlds if weight}
         return fields | {
             "lottery": lottery,
             "prior": prior,
@@ -90,15 +93,12 @@ def read_statement(instance: Instance, options: SolveOptions) -> Statement:
     """Return what the options ask about, once their numbers are checked."""
     if options.cap == "best":
         raise UnsupportedError("under a chance of error it must be a number", place=option("cap"))
-    quantity = {"worst": "cost_complexity", "average": "average_cost", "error": "error"}
-    confidence = None
-    if options.confidence is not None:
-        confidence = _read_share(options.confidence, "confidence")
+    minimize = options.minimize if options.error_cost is None else "average"
     return Statement(
-        quantity=quantity[options.minimize] if options.error_cost is None else "average_cost",
+        quantity="error" if minimize == "error" else QUANTITIES[minimize],
         goal=goal_on(instance, options.goal),
         cap=None if options.cap is None else read_weight(options.cap, option("cap")),
-        confidence=confidence,
+        confidence=None if options.confidence is None else _read_share(options.confidence, "confidence"),
         error_cost=None if options.error_cost is None else read_positive(options.error_cost, "error_cost"),
         flip=None if options.flip is None else _read_share(options.flip, "flip"),
         repeat=options.repeat or None,
@@ -147,14 +147,19 @@ def least_loss(run: ChanceRun, options: SolveOptions) -> Result:
     unit = Fraction(1) if run.statement.error_cost is None else run.unit
 
     def report(task: Task) -> None:
-        shown = rounded_down(task.lower_bound * unit), -rounded_down(-task.upper_bound * unit)
-        run.clock.report(run.statement.quantity, *shown)
+        lower_bound, upper_bound = rounded_down(task.lower_bound * unit), _rounded_up(task.upper_bound * unit)
+        run.clock.report(run.statement.quantity, lower_bound, upper_bound)
 
     found = run.solver.least_loss(run.budget, after_step=report)
-    return run.result(_lower_bound(found.lower_bound * unit, found.upper_bound * unit), found.upper_bound * unit, found)
+    upper_bound = found.upper_bound * unit
+    return run.result(_shown_lower_bound(found.lower_bound * unit, upper_bound), upper_bound, found)
 
 
-def _lower_bound(lower_bound: Fraction, upper_bound: Fraction) -> Fraction:
+def _rounded_up(number: Fraction) -> Fraction:
+    return -rounded_down(-number)
+
+
+def _shown_lower_bound(lower_bound: Fraction, upper_bound: Fraction) -> Fraction:
     """A bound that is not the value needs only a few digits."""
     return lower_bound if lower_bound == upper_bound else rounded_down(lower_bound)
 
@@ -172,36 +177,22 @@ def cost_at_confidence(run: ChanceRun, options: SolveOptions) -> Result:
     found = least_cost(run.solver, 1 - run.statement.confidence, report)
     fields = {}
     if found.floor is not None:
-        fields["floor"] = _lower_bound(found.floor.lower_bound, found.floor.upper_bound)
+        fields["floor"] = _shown_lower_bound(found.floor.lower_bound, found.floor.upper_bound)
         if found.floor.lower_bound < found.floor.upper_bound:
-            fields["floor_at_most"] = -rounded_down(-found.floor.upper_bound)
+            fields["floor_at_most"] = _rounded_up(found.floor.upper_bound)
     return run.result(in_costs(found.lower_bound), in_costs(found.upper_bound), found.witness, **fields)
 
 
 def _trace_curve(run: ChanceRun, plot: FilePath | None) -> Result:
+    """Return the least error within the cap, with the least error at each lower budget as its front."""
     curve = error_curve(run.solver, run.budget)
     front = [{"worst_cost": point.worst_cost * run.unit, "error": point.upper_bound} for point in curve.points]
     best = curve.points[-1]._replace(prior=curve.prior)
-    result = run.result(_lower_bound(curve.lower_bound, best.upper_bound), best.upper_bound, best, front=front)
+    result = run.result(_shown_lower_bound(curve.lower_bound, best.upper_bound), best.upper_bound, best, front=front)
     result = replace(result, **run.clock.ending(complete=curve.is_complete))
     if plot is not None:
-        _plot_curve(plot, result, run.chancy.problem.instance.name)
+        plot_front(plot, result)
     return result
-
-
-def _plot_curve(path: FilePath, result: Result, source: str) -> None:
-    budgets = [float(point["worst_cost"]) for point in result.front or ()]
-    errors = [float(point["error"]) for point in result.front or ()]
-    with figure(path) as drawing:
-        from matplotlib.ticker import MaxNLocator
-
-        axes = drawing.subplots()
-        axes.plot(budgets, errors, marker="o", drawstyle="steps-post", clip_on=False)
-        label = "least chance of error" if result.status == "optimal" else "chance of error, at a limit"
-        axes.set(xlabel="budget", ylabel=label, ylim=(0, None))
-        axes.set_title(plain(os.path.basename(source))[:70], pad=12)
-        if all(budget.is_integer() for budget in budgets):
-            axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
 
 
 def with_chance_of_error(result: Result, clock: Clock) -> Result:

@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import replace
 from fractions import Fraction
 
-from gicsolve._model.files import FilePath
 from gicsolve._model.limits import Clock
 from gicsolve._model.problem import Problem
 from gicsolve._model.result import Result
 from gicsolve._solve.engines import run_engine
 from gicsolve._solve.options import SolveOptions
 from gicsolve._solve.search_options import SearchOptions
-from gicsolve._text.plots import check_plot, figure
-from gicsolve._text.terminal import plain
+from gicsolve._text.plots import check_plot
 
 from .best_strategy import with_clearest
 from .job import Job, on_problem
 from .partial_key import search_clock, with_partial_key
+from .plot import plot_front
 
 
 def solve_front(problem: Problem, options: SolveOptions, search_options: SearchOptions, clock: Clock) -> Result:
@@ -30,7 +28,7 @@ def solve_front(problem: Problem, options: SolveOptions, search_options: SearchO
     if result.strategy is None:
         result = with_partial_key(result, problem, options, search_options, clock)
     if options.plot is not None:
-        _plot_front(options.plot, result, problem.instance.name)
+        plot_front(options.plot, result)
     return result
 
 
@@ -54,23 +52,6 @@ def _trace_front(problem: Problem, engine: str, search_options: SearchOptions, c
         last = least_average(replace(search_options, objective=below))
     ending = clock.ending(complete=last.status == "optimal")
     return replace(least, front=tuple(reversed(points)), search_seconds=last.search_seconds, **ending)
-
-
-def _plot_front(path: FilePath, result: Result, source: str) -> None:
-    worst_costs = [float(point["worst_cost"]) for point in result.front or ()]
-    average_costs = [float(point["average_cost"]) for point in result.front or ()]
-    with figure(path) as drawing:
-        from matplotlib.ticker import MaxNLocator
-
-        axes = drawing.subplots()
-        axes.plot(worst_costs, average_costs, marker="o", drawstyle="steps-post", clip_on=False)
-        axes.set(
-            xlabel="worst cost",
-            ylabel="least average cost" if result.status == "optimal" else "average cost, at a limit",
-        )
-        axes.set_title(plain(os.path.basename(source))[:70], pad=12)
-        if all(cost.is_integer() for cost in worst_costs):
-            axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
 
 
 FRONT = Job(

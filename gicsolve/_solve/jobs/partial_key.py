@@ -15,12 +15,13 @@ from gicsolve._model.stop_rules import NoConflict, SharedOutput, same_class
 from gicsolve._model.strategy import Strategy
 from gicsolve._solve.clearest import clearest
 from gicsolve._solve.engines import search, with_strategy
-from gicsolve._solve.grower import OVERGROWTH, Grower
+from gicsolve._solve.key_grower import OVERGROWTH, KeyGrower
 from gicsolve._solve.options import KEY_SEARCH_SECONDS, SolveOptions
 from gicsolve._solve.search_options import SearchOptions
 
 LATE_STEPS = 100  # of the key that a stopped run grows, if it has nothing else to show
 LATE_KEY_SECONDS = 1.5  # the most that is spent on that key
+LATE_KEY_SHARE = 1 / 5  # of a time limit, if that is less
 
 
 def search_clock(problem: Problem, clock: Clock) -> Clock:
@@ -29,7 +30,7 @@ def search_clock(problem: Problem, clock: Clock) -> Clock:
     Only overlapping answers can make every strategy too large to find, and a key is not grown under errors.
     """
     if problem.overlaps and not problem.errors:
-        return clock.share(clock.seconds_left - min(clock.seconds_left / 5, LATE_KEY_SECONDS))
+        return clock.share(clock.seconds_left - min(clock.seconds_left * LATE_KEY_SHARE, LATE_KEY_SECONDS))
     return clock.share()
 
 
@@ -66,7 +67,7 @@ def grow_key(problem: Problem, clock: Clock, first: int | None, steps: int) -> S
     if clock.is_overdue:
         return None
     try:
-        grower = Grower(problem, clock.with_grace(), first)
+        grower = KeyGrower(problem, clock.with_grace(), first)
     except Stopped:
         return None
     grower.grow(OVERGROWTH * steps)
@@ -80,7 +81,8 @@ def _key_that_parts_most(problem: Problem, search_options: SearchOptions, clock:
     try:
         reserve_pairs(problem.instance, share, 1, "the look-alikes among")
         rows = enumerate(problem.inseparable_rows(share.with_grace()))
-        # To part the rivals may leave a set with no shared output. To part all whose outputs differ does not.
+        # Under a goal of outputs, a set may share no output although each two of its concepts do. So the key parts
+        # every two whose acceptable outputs differ.
         on_pairs = same_class(problem.rule.acceptable) if isinstance(problem.rule, SharedOutput) else problem.rule
         rule = NoConflict([on_pairs.rivals(concept) & ~alike for concept, alike in rows])
         lenient = Problem.under_rule(problem.instance, problem.goal, rule).with_errors(problem.errors, problem.repeat)

@@ -21,7 +21,8 @@ from gicsolve._model.strategy import Step
 
 from .doubt import DoubtTable, Floats, Indices, prior_weights
 
-OVERGROWTH = 3
+OVERGROWTH = 3  # a key grows to so many times the steps allowed, before it is pruned
+LEAST_GAIN = 1e-9  # is added to what each step gains, so that pruning never drops one that there is room for
 BYTES_PER_CELL = 12  # a table of bits as bytes, and two of floats
 MOST_CELLS = 30_000_000  # past which a single step takes too long
 
@@ -37,7 +38,9 @@ class _KeyNode:
     children: dict[int, _KeyNode] = field(default_factory=dict)  # by answer, once it has grown
 
 
-class Grower:
+class KeyGrower:
+    """Grows one key. `first` is a query that it must start with."""
+
     def __init__(self, problem: Problem, clock: Clock, first: int | None = None):
         """Raises Stopped if the tables are too large, or the time runs out."""
         self.problem, self.clock = problem, clock
@@ -45,6 +48,7 @@ class Grower:
         if problem.goal.kind == "class":
             columns += len(set(problem.instance.classes or ()))
         if problem.size * columns > MOST_CELLS:
+            clock.note("size")
             raise Stopped
         clock.check_memory(BYTES_PER_CELL * problem.size * columns)
         self.table = DoubtTable(problem, range(len(problem.queries)), clock)
@@ -77,7 +81,7 @@ class Grower:
             if not ratings.is_sure_to_help.any():
                 return _KeyNode(state, weights)
             query = int(np.argmax(np.where(ratings.is_sure_to_help, ratings.rates, -np.inf)))
-        return _KeyNode(state, weights, query, max(float(ratings.gains[query]), 0) + 1e-9)
+        return _KeyNode(state, weights, query, max(float(ratings.gains[query]), 0) + LEAST_GAIN)
 
     def _open(self, node: _KeyNode) -> list[_KeyNode]:
         """Give a node its children, and return them."""

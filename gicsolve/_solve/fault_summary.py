@@ -13,7 +13,8 @@ from gicsolve._text.terminal import plain, why_stopped
 from gicsolve._text.values import fit, with_decimal
 from gicsolve._text.wording import counted
 
-WIDTH = 60
+CELL_WIDTH = 60  # characters
+LIST_WIDTH = 300  # of the tests that are not missed
 
 
 def group_lines(result: Result) -> list[str]:
@@ -30,22 +31,27 @@ def without_lines(result: Result) -> list[str]:
         return []
     if result.value == INFINITY:
         return ["The optimum is infinite already, so it cannot rise without a test."]
-    bounds = result.lower_bound, result.upper_bound
-    spare = [row for row in result.without_each if (row["lower_bound"], row["upper_bound"]) == bounds]
     unit = "" if result.quantity == "size" else legend_of(result._instance).cost_unit
-    rows = [(fit([row["test"]], WIDTH), *_cells(row, unit)) for row in result.without_each if row not in spare]
+    rows, spare = [], []
+    for row in result.without_each:
+        if (row["lower_bound"], row["upper_bound"]) == (result.lower_bound, result.upper_bound):
+            spare.append(plain(row["test"]))
+        else:
+            rows.append((fit([row["test"]], CELL_WIDTH), *_cells(row, unit)))
     lines = columns([("Without", "Optimum", "Rise"), *rows]) if rows else []
-    same = "The same bounds hold" if result.value is None else "No rise"
-    names = [plain(row["test"]) for row in spare]
-    return lines + ([f"{same} without any one of: {fit(names, 5 * WIDTH)}"] if spare else [])
+    if spare:
+        same = "The same bounds hold" if result.value is None else "No rise"
+        lines.append(f"{same} without any one of: {fit(spare, LIST_WIDTH)}")
+    return lines
 
 
 def _cells(row: Mapping[str, Any], unit: str) -> tuple[str, str]:
+    """Return the optimum without a test, and its rise or the reason why there is none."""
     if row["value"] is None:
         bounds = f"{with_decimal(row['lower_bound'], unit)} to {with_decimal(row['upper_bound'], unit)}"
         return bounds, why_stopped(row["stopped_by"])
     if "unsplittable" in row:
-        return "inf", f"these stay together: {fit(row['unsplittable'], WIDTH)}"
+        return "inf", f"these stay together: {fit(row['unsplittable'], CELL_WIDTH)}"
     if row["value"] == INFINITY:
         return "inf", "no strategy is within the cap"
     return with_decimal(row["value"], unit), "" if row["rise"] is None else f"+{with_decimal(row['rise'], unit)}"
