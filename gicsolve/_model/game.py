@@ -10,18 +10,19 @@ matters: if it has extras by target, or if errors are allowed and repeats are no
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from heapq import nsmallest
-from itertools import chain, count
+from itertools import chain, count, islice
 from typing import NamedTuple
 
+from .answers import Answers
 from .bits import members
 from .exact import scale_to_integers
 from .instance import Instance, game_setups
-from .queries import Prices, Query, Setup
+from .queries import Query, Setup
 
 MOST_STATES_REMEMBERED = 200_000  # by `can_keep`, which forgets them rather than fill the memory
 
@@ -69,32 +70,43 @@ class Game:
         self.start = (1 << self._asked_at) - 1
 
     def _read_prices(self, is_finished: Callable[[int], bool], round_cost: Fraction) -> None:
-        varied = {q: own for q, query in enumerate(self.queries) if (own := query.answer_costs or query.target_costs)}
-        lists: dict[int, Prices] = {id(prices): prices for prices in varied.values()}  # a family shares one list
-        fixed = (varied[q][0] if q in varied else query.cost for q, query in enumerate(self.queries))
-        setups = (each.cost for each in self.setups)
-        scaled, self.unit = scale_to_integers(chain(fixed, setups, *lists.values(), [round_cost]))
-        self.round_cost = scaled.pop()
-        numbers = iter(scaled[len(self.queries) :])
-        self.base_costs = scaled[: len(self.queries)]
-        self.setup_costs = [next(numbers) for _ in self.setups]
-        scaled_lists = {key: [next(numbers) for _ in prices] for key, prices in lists.items()}
+        """Find the unit, and write each price as a base cost and extras.
+
+        Thousands of queries may share one list of prices. So each list is worked on once, and is known by its `id`.
+        """
+        own_lists = [query.answer_costs or query.target_costs or () for query in self.queries]
+        distinct_lists = {id(own): own for own in own_lists if own}
+        # A query that has a list does not pay its `cost`, so that has no say in the unit.
+        costs = [own[0] if own else query.cost for query, own in zip(self.queries, own_lists, strict=True)]
+        setup_costs = [setup.cost for setup in self.setups]
+        scaled, self.unit = scale_to_integers(chain(costs, setup_costs, [round_cost], *distinct_lists.values()))
+        in_order = iter(scaled)
+        self.base_costs = list(islice(in_order, len(costs)))
+        self.setup_costs = list(islice(in_order, len(setup_costs)))
+        self.round_cost = next(in_order)
+        scaled_lists = {key: list(islice(in_order, len(own))) for key, own in distinct_lists.items()}
+        cheapest = {key: nsmallest(2, zip(prices, count())) for key, prices in scaled_lists.items()}
+
+        @cache
+        def extras_over(key: int, base: int) -> tuple[int, ...]:
+            return tuple(price - base for price in scaled_lists[key])
+
         self.answer_extras: dict[int, tuple[int, ...]] = {}  # for a query, one per answer
         self.target_extras: dict[int, tuple[int, ...]] = {}  # for a query, one per concept
-        known: dict[tuple[int, int], tuple[int, ...]] = {}
-        cheapest = {key: nsmallest(2, zip(prices, count())) for key, prices in scaled_lists.items()}
-        for q, given in varied.items():
-            query, prices = self.queries[q], scaled_lists[id(given)]
-            base = self.base_costs[q] = self._base_cost(query, cheapest[id(given)], is_finished)
-            if (id(given), base) not in known:
-                known[id(given), base] = tuple(price - base for price in prices)
-            if any(above := known[id(given), base]):
-                (self.answer_extras if query.answer_costs else self.target_extras)[q] = above
+        for index, own in enumerate(own_lists):
+            if not own:
+                continue
+            query = self.queries[index]
+            self.base_costs[index] = self._base_cost(query, cheapest[id(own)], is_finished)
+            extras = extras_over(id(own), self.base_costs[index])
+            if any(extras):
+                by_query = self.answer_extras if query.answer_costs else self.target_extras
+                by_query[index] = extras
 
     def _base_cost(self, query: Query, cheapest: list[tuple[int, int]], is_finished: Callable[[int], bool]) -> int:
-        """An answer that ends the game does not lower the base, as whoever asks must be able to pay for another.
+        """Return the lowest price. `cheapest` has the two lowest, each with its answer.
 
-        `cheapest` has the two lowest prices, each with its answer.
+        An answer that ends the game is passed over, as whoever asks must be able to pay for another.
         """
         least, answer = cheapest[0]
         if query.answer_costs and not self.errors and is_finished(query.answers.mask(answer)):
@@ -106,31 +118,39 @@ class Game:
         return self.base_costs[query] + (self.answer_extras[query][answer] if query in self.answer_extras else 0)
 
     def setup_cost(self, setups: int) -> int:
+        """The price of the set-ups in this mask."""
         return sum(self.setup_costs[setup] for setup in members(setups))
+
+    def setups_for(self, queries: Iterable[int]) -> int:
+        """The mask of the set-ups that these queries need."""
+        setups = 0
+        for query in queries:
+            setups |= self.setups_of.get(query, 0)
+        return setups
 
     def certificate_cost(self, answers: dict[int, int]) -> int:
         """The price of these answers to these queries, with the set-ups that they need."""
-        setups = 0
-        for query in answers:
-            setups |= self.setups_of.get(query, 0)
-        return self.setup_cost(setups) + sum(self.price(query, answer) for query, answer in answers.items())
+        for_answers = sum(self.price(query, answer) for query, answer in answers.items())
+        return for_answers + self.setup_cost(self.setups_for(answers))
 
     @cached_property
     def sure_prices(self) -> list[int]:
-        """What the dearest answer that can occur costs at least, wherever a query is worth asking: two can occur."""
-        second = {id(above): sorted(above)[:2][-1] for above in self.answer_extras.values()}
-        return [base + second.get(id(self.answer_extras.get(q)), 0) for q, base in enumerate(self.base_costs)]
+        """What the teacher can make each move cost. A move has two answers, so this is the second lowest price."""
+        return self._plus_extra(self.answer_extras, lambda extras: max(nsmallest(2, extras)))
 
     @cached_property
     def dearest_prices(self) -> list[int]:
         """What each query can cost at most, without set-ups."""
-        above = self.answer_extras | self.target_extras
-        most = {id(each): max(each) for each in above.values()}
-        return (
-            [base + most.get(id(above.get(q)), 0) for q, base in enumerate(self.base_costs)]
-            if above
-            else self.base_costs
-        )
+        return self._plus_extra(self.answer_extras | self.target_extras, max)
+
+    def _plus_extra(self, by_query: Mapping[int, Sequence[int]], pick: Callable[[Sequence[int]], int]) -> list[int]:
+        """Return each query's base cost, plus the one of its extras that `pick` chooses."""
+        distinct = {id(extras): extras for extras in by_query.values()}
+        picked = {key: pick(extras) for key, extras in distinct.items()}
+        prices = list(self.base_costs)
+        for query, extras in by_query.items():
+            prices[query] += picked[id(extras)]
+        return prices
 
     @property
     def strategies_bound_gic(self) -> bool:
@@ -180,23 +200,25 @@ class Game:
 
     def layers(self, state: int) -> list[int]:
         """Mask j holds the survivors that can bear j more errors."""
-        return [state >> self.size * lives & self.everything for lives in range(self.errors + 1)]
+        return [state >> self.size * spare & self.everything for spare in range(self.errors + 1)]
 
     def unpaid(self, state: int) -> int:
+        """The mask of the set-ups that are still to be paid."""
         return state >> self._unpaid_at & (1 << len(self.setups)) - 1
 
     def asked(self, state: int) -> int:
+        """The mask of the queries that count as asked."""
         return state >> self._asked_at
 
     def state_of(self, layers: Sequence[int], unpaid: int = 0, asked: int = 0) -> int:
-        survivors = sum(layer << self.size * lives for lives, layer in enumerate(layers))
+        survivors = sum(layer << self.size * spare for spare, layer in enumerate(layers))
         return survivors | unpaid << self._unpaid_at | asked << self._asked_at
 
     def debt(self, state: int, concept: int) -> int:
         """What the queries asked so far cost this concept beyond their base costs."""
-        return (
-            sum(self.target_extras[query][concept] for query in members(self.asked(state))) if self.target_extras else 0
-        )
+        if not self.target_extras:
+            return 0
+        return sum(self.target_extras[query][concept] for query in members(self.asked(state)))
 
     def greatest_debt(self, state: int) -> int:
         return max(self.debt(state, h) for h in members(state & self.everything)) if self.target_extras else 0
@@ -227,7 +249,7 @@ class Game:
         if self.remembers(query):
             asked |= 1 << query
         unpaid = self.unpaid(state) & ~self.setups_of.get(query, 0)
-        # A concept that is excluded loses only one life, so each layer keeps at least the one above it.
+        # A concept that is excluded can bear one error fewer, so each layer keeps at least the one above it.
         kept = self.state_of(self.layers(state)[1:], unpaid, asked)
         if self.errors:
             masks = [self.state_of([mask] * (self.errors + 1)) for mask in masks]
@@ -245,17 +267,20 @@ class Game:
         return survivors not in map(survivors.__and__, self.queries[query].answers.masks)
 
     def moves(self, state: int) -> Iterator[tuple[int, list[Branch]]]:
-        return (
-            (query, self.branches(state, query)) for query in range(len(self.queries)) if self.is_move(state, query)
-        )
+        """Yield each query that is a move, with its branches."""
+        for query in range(len(self.queries)):
+            if self.is_move(state, query):
+                yield query, self.branches(state, query)
 
     def can_keep(self, concepts: int, step: Callable[[], None]) -> bool:
-        """Whether the teacher can keep all these concepts alive, whatever is asked."""
-        if not self.asks_once:
-            return not any(
-                all(concepts & ~query.answers.mask(a) for a in query.answers.of(concepts.bit_length() - 1))
-                for query in self.queries
-            )
+        """Whether the teacher can keep all these concepts alive, whatever is asked. A search calls `step` often."""
+        if not self.asks_once:  # then each query needs an answer that holds them all
+            any_concept = concepts.bit_length() - 1
+
+            def holds_all(answers: Answers) -> bool:
+                return any(not concepts & ~answers.mask(answer) for answer in answers.of(any_concept))
+
+            return all(holds_all(query.answers) for query in self.queries)
         # A depth-first search for one answer to each query that leaves them all alive.
         stack = [(0, self.state_of([concepts] * (self.errors + 1)))]
         tried: set[tuple[int, int]] = set()
@@ -267,7 +292,7 @@ class Game:
             if len(tried) >= MOST_STATES_REMEMBERED:
                 tried.clear()
             after = {branch.state & self.start for branch in self.branches(state, query)}
-            for each in sorted(after, key=int.bit_count):  # the one with the most lives left is tried first
+            for each in sorted(after, key=int.bit_count):  # the one that can bear most errors is tried first
                 if each & self.everything == concepts and (query + 1, each) not in tried:
                     tried.add((query + 1, each))
                     stack.append((query + 1, each))

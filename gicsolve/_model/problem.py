@@ -44,7 +44,10 @@ class Problem:
 
     @classmethod
     def of(cls, instance: Instance, goal: Goal | None = None, clock: Clock | None = None) -> Problem:
-        """A radius, ambiguity and thresholds take work for each pair of concepts, and raise Stopped with `clock`."""
+        """Return the problem of a goal, by default the instance's own.
+
+        Distances, ambiguity and thresholds can take long, so this raises Stopped at the limits of `clock`.
+        """
         goal = goal_on(instance, goal)
         if clock:
             build_thresholds((query.answers for query in instance.queries), clock)
@@ -102,7 +105,7 @@ class Problem:
         instance = self.instance if self.errors else asked_by_questions(self.instance)
         if instance is self.instance:
             return self
-        game = Game(instance, self.rule.is_finished)
+        game = Game(instance, self.rule.is_finished, round_cost=self.round_cost or Fraction(0))
         return replace(self, instance=instance, game=game, start=game.start)
 
     def with_priors(self, weights: Sequence[int]) -> Problem:
@@ -118,6 +121,7 @@ class Problem:
         """The problem on fewer concepts or queries, under the goal of the whole. Raises Stopped.
 
         The concepts are given in rising order, and are numbered afresh. No pair is excused for want of a query.
+        The wrong answers carry over, but rounds do not.
         """
         # A set-up may name a question of a test that is observed whole, and either may be among the queries.
         renamed = zip(setups, game_setups(self.instance, setups), strict=True)
@@ -296,7 +300,7 @@ def _rule_of_outputs(instance: Instance, clock: Clock) -> SharedOutput:
 
 
 def _excuse_look_alikes(instance: Instance, rule: StopRule, clock: Clock) -> tuple[NoConflict, dict[int, int]]:
-    """Drops the conflicts that no query is sure to settle. Under a radius it also returns them, by concept."""
+    """Drop the conflicts that no query is sure to settle. Under a radius it also returns them, by concept."""
     by_radius = isinstance(rule, NoConflict)
     reserve_pairs(instance, clock, 1, "the look-alikes among")
     conflicts = []

@@ -21,6 +21,7 @@ from .problem import Problem
 from .strategy import Node, Plan, Strategy
 
 MANY = 48  # concepts, from which NumPy splits them faster
+OPENED_AT_ONCE, PRICED_AT_ONCE = 64, 1024  # small places, between two looks at the clock
 MOST_NODES_NAMING_ERRORS = 20_000  # of a strategy's tree, for its leaves to say which answers were wrong
 
 Concepts: TypeAlias = tuple[int, ...] | NDArray[np.intp]
@@ -61,6 +62,7 @@ def replay(
 
 
 def _unfolded_size(strategy: Strategy) -> int:
+    """Count the nodes of the strategy as a tree, in which none is shared."""
     sizes = [1] * len(strategy.nodes)
     for index in reversed(range(len(sizes))):
         sizes[index] += sum(sizes[child] for child in strategy.nodes[index].answers.values())
@@ -141,7 +143,7 @@ class _Replay:
         """Check a place, and find the places that follow it."""
         place, game = self.places[number], self.game
         is_slow = len(place.alive) > MANY or not self.is_tree
-        if is_slow or number % 64 == 0:
+        if is_slow or number % OPENED_AT_ONCE == 0:
             self._check_limits()
         branches = self.branches[number] = {}
         step = self.plan[place.step]
@@ -152,10 +154,10 @@ class _Replay:
         query = self.problem.queries[index]
         if game.asks_once and index in place.asked:
             raise InputError(f"the strategy asks {query.name!r} twice on a path, and repeats are not allowed")
-        if len(place.asked) > len(self.plan) + len(game.queries):
+        if len(place.asked) > len(self.plan) + len(game.queries):  # each time round a cycle would make a new place
             raise self._cycle(place)
         bought = self._bought_at(place, index)
-        paid = place.paid | self._setups_of(bought)
+        paid = place.paid | game.setups_for(bought)
         asked = tuple(sorted((*place.asked, index))) if game.remembers(index) else place.asked
         wrong: Mapping[int, Contradictions] = {}
         if game.errors:
@@ -185,12 +187,6 @@ class _Replay:
         step = self.plan[number]
         reads = step is not None and step[0] in batch and number not in (self.batches or ())
         return batch if reads else ()
-
-    def _setups_of(self, queries: Sequence[int]) -> int:
-        setups = 0
-        for query in queries:
-            setups |= self.game.setups_of.get(query, 0)
-        return setups
 
     def _check_leaf(self, number: int) -> None:
         place = self.places[number]
@@ -244,7 +240,7 @@ class _Replay:
         charges = [0] * problem.size
         nodes = []
         for number in order:
-            if number % 1024 == 0:
+            if number % PRICED_AT_ONCE == 0:
                 self._check_limits()
             place, branches = self.places[number], self.branches.pop(number)
             self.places[number] = _DONE  # frees its memory as the nodes grow
@@ -257,7 +253,7 @@ class _Replay:
                 continue
             query = step[0]
             bought = self._bought_at(place, query)
-            due = self._setups_of(bought) & ~place.paid
+            due = game.setups_for(bought) & ~place.paid
             before = spent[number] + (game.setup_cost(due) if due else 0)
             following = {answer: position[child] for answer, child in reversed(branches.items())}
             node = self._question(place, query, following, due)
@@ -318,7 +314,15 @@ class _Replay:
             by_target = {concepts[h]: (base + extras[h]) * game.unit for h in _as_tuple(place.alive)}
         setups = {game.setups[setup].name: game.setups[setup].cost for setup in members(due)}
         cost = max((*by_answer.values(), *by_target.values()), default=base * game.unit)
-        return Node(query.name, cost, answers, (), (), FrozenDict(by_answer), FrozenDict(by_target), FrozenDict(setups))
+        return Node(
+            query.name,
+            cost,
+            answers,
+            (),
+            answer_costs=FrozenDict(by_answer),
+            target_costs=FrozenDict(by_target),
+            setups=FrozenDict(setups),
+        )
 
 
 _DONE = Place(0, ())
