@@ -15,13 +15,13 @@ class GicsolveError(Exception):
     place: str
     cause: str
 
-    def __init__(self, cause: object = "", *more: object, place: object = ""):
+    def __init__(self, cause: object = "", *, place: object = ""):
         self.place, self.cause = str(place), str(cause)
-        super().__init__(f"{self.place}: {cause}" if self.place else cause, *more)
+        super().__init__(f"{self.place}: {cause}" if self.place else cause)
 
 
 class InputError(GicsolveError, ValueError):
-    """The input is malformed or too large."""
+    """The input is malformed or too large, or a file cannot be read or written. It is also a ValueError."""
 
 
 class TooLarge(InputError):
@@ -50,6 +50,8 @@ class InternalError(GicsolveError):
     """A witness failed its own check: a fault in gicsolve."""
 
 
+MOST_NAMES_COMPARED = 5000  # with a name that is unknown
+MOST_NAMES_LISTED = 16
 _Error = TypeVar("_Error", bound=GicsolveError)
 
 
@@ -67,12 +69,12 @@ def reason(error: GicsolveError, known_place: str) -> str:
 
 def unknown_name(kind: str, name: object, known: Iterable[str], place: str = "") -> InputError:
     """The error for a name that is not among `known`, with the nearest one that is."""
-    choices = list(islice(known, 5000))
+    choices = list(islice(known, MOST_NAMES_COMPARED))
     nearest = get_close_matches(str(name)[:200], choices, n=1)
     if nearest:
         hint = f"; did you mean {nearest[0]!r}?"
     else:
-        hint = f"; the choices are {', '.join(choices)}" if 0 < len(choices) <= 16 else ""
+        hint = f"; the choices are {', '.join(choices)}" if 0 < len(choices) <= MOST_NAMES_LISTED else ""
     error = InputError(f"unknown {kind} {name!r}{hint}", place=place)
     error.place = place or kind  # the cause names it already
     return error

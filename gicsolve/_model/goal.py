@@ -17,11 +17,19 @@ NAMED_KINDS = ("concept", "class", "outputs")  # the others are known by their n
 
 @dataclass(frozen=True, init=False)
 class Goal:
-    """Which version spaces are finished. `Goal()` is the instance's own: its outputs, its classes, or else the concept.
+    """What the learner must find out before it may stop.
 
-    `kind` ("concept", "class" or "outputs"), `radius`, `delta` and `within` exclude each other. Under `within`, any
-    concept at most that far from the target is an acceptable output. `allow_ambiguous` lets concepts stay together if
-    no query can be relied on to part them.
+    `Goal()` is the instance's own goal: an acceptable output if it lists those, or else the class if it has classes, or
+    else the concept. `kind`, `radius`, `delta` and `within` exclude each other. The distance between two concepts is
+    the mass of the points at which their labels differ.
+
+    Keywords:
+        kind: "concept", "class" or "outputs", to name that.
+        radius: Stop once all the concepts left are less than this far apart.
+        delta: Stop once at most δ·|C| + 1 concepts are left.
+        within: Name any concept that is at most this far from the target.
+        allow_ambiguous: Let concepts stay together if no query is sure to part them. It does not go with `delta`,
+            `within` or "outputs".
 
     >>> Goal(radius=0.25).kind, Goal(delta="1/10").delta
     ('radius', Fraction(1, 10))
@@ -82,6 +90,7 @@ def given_goal(goal: Goal | None) -> Goal:
 
 
 def goal_from_json(data: dict[str, Any]) -> Goal:
+    """Undo `Goal.to_json`."""
     kind = data.get("kind")
     return Goal(
         None if kind in ("radius", "partial", "within") else kind,

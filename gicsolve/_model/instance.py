@@ -40,10 +40,24 @@ from .test import Question, Test
 
 @dataclass(frozen=True, repr=False)
 class Instance:
-    """An immutable instance. Make one with `load` or a `from_...` function.
+    """A class of concepts, with the priced queries that tell them apart. Make one with `load` or a `from_...` function.
 
-    Its public attributes are `name`, `description`, `notes`, `concepts`, `merged_names`, `classes`, `outputs`,
-    `points`, `masses`, `noise`, `priors`, `setups` and `query_names`.
+    It is immutable. Concepts that agree in everything are merged into one, which has all their names.
+
+    Attributes:
+        name: What messages call it, such as its file's name.
+        description: What it is, in words. It may be empty.
+        notes: How its source was read, in sentences.
+        concepts: The first name of each concept.
+        merged_names: All the names of each concept.
+        classes: Each concept's class, or None.
+        outputs: Each concept's acceptable outputs, or None.
+        priors: Each concept's weight as it was given, or None if they weigh the same.
+        points: The names of the points at which concepts have labels. There may be none.
+        masses: Each point's probability.
+        noise: For each point, the chance that a noisy label there is 1; or None.
+        query_names: The queries of finite cost.
+        setups: The costs that several queries share. Each has a `name`, a `cost` and `queries`.
 
     For computations of your own, it gives its labels as `label_array` and its answers as `answer_array`. Their rows
     follow `concepts`, and their columns follow `points` and `query_names`. This finds the most ones of any concept:
@@ -343,7 +357,7 @@ def check_labels(instance: Instance) -> None:
 
 
 def label_table(instance: Instance) -> NDArray[Any]:
-    """Return the table in which `table[concept, point]` is the label's code."""
+    """Return the table in which `table[concept, point]` is the label's place among that point's own labels."""
     check_labels(instance)
     return np.array([column.codes for column in instance.labels]).T
 
@@ -420,6 +434,7 @@ def subclass(instance: Instance, concepts: Sequence[int]) -> Instance:
     priors = tuple(instance.priors[concept] for concept in concepts) if instance.priors else ()
     kept = np.array(concepts, np.intp)
     singles = [(concept,) for concept in concepts] if instance.declared_tests else []
+    names = (name for concept in concepts for name in instance.merged_names[concept])
     return replace(
         instance,
         merged_names=tuple(instance.merged_names[concept] for concept in concepts),
@@ -428,14 +443,16 @@ def subclass(instance: Instance, concepts: Sequence[int]) -> Instance:
         priors=priors if any(priors) else None,
         classes=tuple(instance.classes[concept] for concept in concepts) if instance.classes else None,
         outputs=tuple(instance.outputs[concept] for concept in concepts) if instance.outputs else None,
-        chances=instance.chances
-        and instance.chances.for_names(name for h in concepts for name in instance.merged_names[h]),
+        chances=instance.chances.for_names(names) if instance.chances else None,
         declared_tests=tuple(test.on_groups(singles) for test in instance.declared_tests),
     )
 
 
 def merge_equal(instance: Instance) -> Instance:
-    """Merge concepts with the same labels, class, outputs, explicit answers and prices. Mere names stay apart."""
+    """Merge concepts with the same labels, class, outputs, explicit answers, prices and chances.
+
+    Concepts that have no labels, but only names, stay apart.
+    """
     if not instance.points:
         return instance
     columns = [*instance.labels, *(rule.answers for rule in instance.rules if isinstance(rule, Explicit))]

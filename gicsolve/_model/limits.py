@@ -17,7 +17,7 @@ from typing import Annotated, Literal, TypeAlias, TypedDict
 
 from .errors import InputError, TooLarge
 from .exact import INFINITY, Exact
-from .options import Option, check_values
+from .options import Option, check_values, with_keywords
 from .sizes import available_bytes, available_cores, resident_bytes
 from .spelling import option
 
@@ -43,24 +43,19 @@ worker_memory_mb: ContextVar[int | None] = ContextVar("worker_memory_mb", defaul
 
 @dataclass(frozen=True, kw_only=True)
 class Limits:
-    """The limits of a run. A run that meets one returns its bounds and its best witness.
+    """The limits of a run. One that meets a limit returns its bounds, and the best witness that it has found.
 
-    Keywords:
-        time_limit: In seconds, from the loaded instance.
-        memory_limit: In MB, above the loaded instance.
-        threads: By default the available cores, up to 8.
-        node_limit: The most search steps. On one thread it stops a run at a repeatable place.
-        stop: A `threading.Event`. Setting it ends the run as "interrupted".
-        progress: A function that is called with the quantity's name and both bounds as they close.
+    Time and memory are counted from when the instance has been loaded.
     """
 
     time_limit: Annotated[
-        float | None, Option("Stop then, with bounds and the best witness.", "SECONDS", between=(0, INFINITY))
+        float | None,
+        Option("Stop at this time, with bounds and the best witness.", "SECONDS", between=(0, INFINITY)),
     ] = None
     memory_limit: Annotated[
         int | None,
         Option(
-            f"Above the loaded instance. [default: {DEFAULT_MEMORY_MB}, or half of the memory]",
+            f"The most memory beyond the instance's. By default {DEFAULT_MEMORY_MB}, or at most half of the machine's.",
             "MB",
             audience="long runs",
             is_rare=True,
@@ -70,23 +65,31 @@ class Limits:
     threads: Annotated[
         int | None,
         Option(
-            f"Search threads. [default: the cores, up to {MOST_DEFAULT_THREADS}]",
+            f"The threads of a search. By default one for each core, up to {MOST_DEFAULT_THREADS}.",
             "N",
             audience="long runs",
             is_rare=True,
             between=(1, 256),
         ),
     ] = None
-    node_limit: Annotated[int | None, Option("Stop after so many steps.", between=(0, 2**62), has_flag=False)] = None
-    stop: Annotated[threading.Event | None, Option("Set it to interrupt the run.", has_flag=False)] = field(
-        default=None, compare=False
-    )
+    node_limit: Annotated[
+        int | None,
+        Option("The most search steps. On one thread, the stop is repeatable.", between=(0, 2**62), has_flag=False),
+    ] = None
+    stop: Annotated[
+        threading.Event | None,
+        Option('A threading.Event. Setting it ends the run as "interrupted".', has_flag=False),
+    ] = field(default=None, compare=False)
     progress: Annotated[
-        Callable[[str, Exact, Exact], None] | None, Option("It is told the bounds as they close.", has_flag=False)
+        Callable[[str, Exact, Exact], None] | None,
+        Option("A function that is called with the quantity's name and both bounds as they close.", has_flag=False),
     ] = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         check_values(self)
+
+
+Limits.__doc__ = with_keywords(Limits, Limits)
 
 
 def given_limits(limits: Limits | None) -> Limits:
@@ -117,6 +120,8 @@ class Stopped(Exception):
 
 
 class Ending(TypedDict):
+    """How a run ended, as fields of its record."""
+
     status: Status
     stopped_by: Limit | None
 
@@ -277,7 +282,7 @@ class Clock:
 
     def check_time(self) -> None:
         """Raise Stopped at the time limit or an interrupt. It serves work that is no search, and counts no nodes."""
-        if (self.interrupted or not self.seconds_left) and self.expired:
+        if (self.interrupted or not self.seconds_left) and self.expired:  # `expired` notes which limit it was
             raise Stopped
 
     def check_memory(self, size: float) -> None:
@@ -299,9 +304,8 @@ class Clock:
         if size > self.memory_bytes:
             limit = memory_limit_mb(self.given_limits)
             needed = limit + math.ceil((size - self.memory_bytes) / 2**20)
-            error = TooLarge(
-                f"{what} would need {needed:,} MB, and the limit is {limit:,}", place=option("memory_limit")
-            )
+            cause = f"{what} would need {needed:,} MB, and the limit is {limit:,}"
+            error = TooLarge(cause, place=option("memory_limit"))
             if refuse:
                 raise error
             warnings.warn(str(error), RuntimeWarning, stacklevel=2)

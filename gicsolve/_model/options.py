@@ -10,8 +10,8 @@ The field gives the keyword, its type and its default, and `Option` gives the re
 
 import dataclasses
 import inspect
+import math
 import re
-import textwrap
 from collections.abc import Callable
 from functools import cache, update_wrapper
 from typing import Any, Literal, NamedTuple, ParamSpec, Protocol, TypeAlias, TypeVar, get_args, get_type_hints
@@ -91,8 +91,8 @@ def check_values(options: object) -> None:
             has_type = isinstance(value, int if is_whole else int | float) and not isinstance(value, bool)
             if not (has_type and least <= value <= most):
                 kind = "a whole number" if is_whole else "a number"
-                cause = f"expected {kind} from {least:,} to {most:,}, found {value!r:.40}"
-                raise InputError(cause, place=option(declared.keyword))
+                span = f"of at least {least:,}" if most == math.inf else f"from {least:,} to {most:,}"
+                raise InputError(f"expected {kind} {span}, found {value!r:.40}", place=option(declared.keyword))
 
 
 def spell_setting(setting: str) -> str:
@@ -108,6 +108,15 @@ def spell_options(text: str) -> str:
     "With minimize='size', or with pool_size."
     """
     return re.sub(r"`(\w+(=\w+)?)`", lambda found: spell_setting(found[1]), text)
+
+
+def with_keywords(documented: object, options_class: type) -> str:
+    """Return a docstring, followed by the help of each option that a class declares."""
+    lines = [inspect.getdoc(documented) or "", "", "Keywords:"]
+    for each in declared_options(options_class).values():
+        name = f"{each.keyword} ({each.about.metavar})" if each.about.metavar else each.keyword
+        lines.append(f"    {name}: {each.about.help}")
+    return "\n".join(lines)
 
 
 _Keywords = ParamSpec("_Keywords")
@@ -139,15 +148,12 @@ def takes_options(
 
         own_signature = inspect.signature(function)
         parameters = [own_signature.parameters["source"]]
-        lines = [inspect.getdoc(function) or "", "", "Keywords:"]
         for each in declared.values():
             kind = inspect.Parameter.KEYWORD_ONLY
             parameters.append(inspect.Parameter(each.keyword, kind, default=each.default, annotation=each.type))
-            name = f"{each.keyword} ({each.about.metavar})" if each.about.metavar else each.keyword
-            lines += textwrap.wrap(f"{name}: {each.about.help}", 116, initial_indent=" " * 4, subsequent_indent=" " * 8)
         signature = own_signature.replace(parameters=parameters)
         update_wrapper(public, function)
-        public.__doc__ = "\n".join(lines)
+        public.__doc__ = with_keywords(function, options_class)
         vars(public)["__signature__"] = signature
         return public
 

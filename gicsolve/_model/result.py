@@ -29,9 +29,21 @@ PAIRS_SHOWN = 10
 class Result(Statement, RunRecord):
     """Bounds on a quantity, with the checked witnesses behind them. `print` gives its summary.
 
-    The `quantity`, the `goal` and each condition, such as `first`, `cap` and `errors`, say what the bounds are about.
-    `status` is "optimal" if the bounds met, and otherwise "limit" or "interrupted". Exact numbers are Fractions, or
-    `math.inf`. A field that does not apply is None.
+    Exact numbers are Fractions, or `math.inf`. A field that does not apply is None. These are the main attributes;
+    the manual's reference on output lists them all, as the fields of `to_json()`.
+
+    Attributes:
+        quantity: What is bounded, such as "cost_complexity". The `goal`, and conditions such as `first`, `cap` and
+            `errors`, complete the statement.
+        status: "optimal" if the bounds met, and otherwise "limit" or "interrupted".
+        value: The quantity's value if the bounds met, and otherwise None.
+        lower_bound: What the quantity is proved to be at least.
+        upper_bound: What it is proved to be at most.
+        stopped_by: The limit that left the bounds open, such as "time" or "memory".
+        strategy: From `solve`, the best `Strategy` that was found.
+        oracle: From `gic`, the hardest oracle: an answer for each query. `certificate` is its cheapest certificate.
+        witness: From `measure`, what shows the measure's value.
+        unsplittable: If the value is infinite, concepts that no query is sure to split, and that do not meet the goal.
     """
 
     # The bounds.
@@ -108,7 +120,7 @@ class Result(Statement, RunRecord):
         return f"Result({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)})"
 
     def __str__(self) -> str:
-        """The text loads only when it is wanted, as the model must not depend on it."""
+        """Return the summary. Its module is found by name, as the model must not import those above it."""
         if self.quantity == "gic":
             lines = pkgutil.resolve_name("gicsolve._gic.api:gic_lines")(self)
         elif self.witness is not None:
@@ -123,14 +135,14 @@ class Result(Statement, RunRecord):
 
 
 def prices_of(strategy: Strategy | None) -> dict[str, Any]:
-    """Returns the fields that a record takes from its strategy."""
+    """Return the fields that a record takes from its strategy."""
     if strategy is None:
         return {"average_cost": None, "costs": None}
     return {"average_cost": strategy.average_cost, "costs": strategy.costs}
 
 
 def merged_concepts(instance: Instance, goal: Goal | None) -> list[tuple[str, ...]] | None:
-    """Returns the names that stand for one concept, unless the goal asks only for their class or an output."""
+    """Return the names that stand for one concept, unless the goal asks only for their class or an output."""
     if goal is None or goal.kind == "class" or goal.asks_for_output:
         return None
     return [names for names in instance.merged_names if len(names) > 1] or None
@@ -139,7 +151,7 @@ def merged_concepts(instance: Instance, goal: Goal | None) -> list[tuple[str, ..
 def make_result(
     statement: Statement, lower_bound: Exact, upper_bound: Exact, instance: Instance, clock: Clock, **found: Any
 ) -> Result:
-    """Returns a result whose status, time and node count are the clock's. `found` gives any other fields."""
+    """Return a result whose status, time and node count are the clock's. `found` gives any other fields."""
     seconds = clock.seconds
     found.setdefault("search_seconds", seconds)
     return Result(
@@ -155,7 +167,7 @@ def make_result(
 
 
 def unstarted_result(quantity: str, instance: Instance, goal: Goal | None, clock: Clock, **conditions: Any) -> Result:
-    """Returns the result of a run that was stopped while its problem was being built.
+    """Return the result of a run that was stopped while its problem was being built.
 
     `conditions` are the rest of its statement.
     """
@@ -166,7 +178,7 @@ def unstarted_result(quantity: str, instance: Instance, goal: Goal | None, clock
 
 
 def _bound_without_problem(instance: Instance, goal: Goal) -> Fraction:
-    """Concepts that conflict need a leaf each, and a query multiplies the leaves by at most its number of answers."""
+    """Bound the worst case: rivals need a leaf each, and a query multiplies the leaves by at most its answers."""
     if goal.allow_ambiguous or goal.asks_for_output or not instance.queries:
         return Fraction(0)
     leaves = len(instance.concepts)
@@ -182,7 +194,7 @@ def _bound_without_problem(instance: Instance, goal: Goal) -> Fraction:
 
 
 def infinite_result(statement: Statement, problem: Problem, unsplittable: int, clock: Clock, **found: Any) -> Result:
-    """Returns the result that an unfinished set proves, once it is checked that no query can split it.
+    """Return the result that an unfinished set proves, once it is checked that no query can split it.
 
     Under errors without repeats that check is a search, which may raise Stopped.
     """
@@ -194,7 +206,7 @@ def infinite_result(statement: Statement, problem: Problem, unsplittable: int, c
     result = make_result(statement, INFINITY, INFINITY, problem.instance, clock, **found)
     if problem.rule.survivors == 1:
         with suppress(Stopped):  # the pairs only explain the value, which stands without them
-            count, pairs = problem.inseparable_pairs(PAIRS_SHOWN, clock.aside(INFINITY))
+            count, pairs = problem.inseparable_pairs(PAIRS_SHOWN, clock.aside())
             names = problem.instance.concepts
             named = tuple((names[g], names[h]) for g, h in pairs)
             missing = tuple(problem.parters_missing(g, h) for g, h in pairs) if problem.errors else None

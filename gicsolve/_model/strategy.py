@@ -134,16 +134,25 @@ def nodes_below(nodes: Sequence[Node], start: int) -> list[int]:
 
 @dataclass(frozen=True)
 class Strategy:
-    """A strategy that has been replayed on its instance. `nodes[root]` comes first, and branches lead forward.
+    """A decision tree, perhaps with shared subtrees, that has been checked and priced on its instance.
 
-    `costs` gives each concept's cost against the least helpful teacher; `worst_cost` and `average_cost` are their
-    maximum and their mean, under the priors if there are any. A merged concept stands under its first name.
+    A node with a `query` asks it, and its `answers` give the number of the node that follows each answer. At a leaf
+    `query` is None, and `concepts` names those that are left. `render` writes a strategy as a key, a picture or JSON.
 
-    If it is `partial`, some leaves are `unfinished`, and the costs are only those of getting to a leaf.
-
-    If it `guesses`, each leaf names one output, which may be wrong, and `average_cost` is the expected cost. Then, and
-    wherever the instance has chances, `error` is the chance of a wrong result under the priors, and `right` gives each
-    name's chance of a right one.
+    Attributes:
+        nodes: The questions and the leaves. Every answer leads to a later node.
+        root: The number of the first node, which is 0.
+        costs: Each concept's cost against the least helpful teacher. A merged concept stands under its first name.
+        worst_cost: The greatest of those costs.
+        average_cost: Their mean, under the priors if there are any. If the strategy guesses, its expected cost.
+        partial: Whether some leaves are `unfinished`. The costs are then only those of getting to a leaf.
+        errors: How many wrong answers it can bear.
+        repeat: Whether it may ask a question again.
+        rounds: If it asks in batches, the most on any path; else None.
+        guesses: Whether each leaf names one output, which may be wrong.
+        flip: The chance of a wrong state that it was priced under, or None.
+        error: If it guesses, or answers have chances: the chance of a wrong result under the priors; else None.
+        right: Likewise, each name's chance of a right result.
     """
 
     nodes: tuple[Node, ...] = field(repr=False)
@@ -151,14 +160,14 @@ class Strategy:
     worst_cost: Fraction
     average_cost: Fraction
     root: int = field(default=0, repr=False)
-    errors: int = field(default=0, repr=False)  # the wrong answers that it can bear
+    errors: int = field(default=0, repr=False)
     repeat: bool = field(default=False, repr=False)
     partial: bool = field(default=False, repr=False)
     guesses: bool = field(default=False, repr=False)
-    flip: Fraction | None = field(default=None, repr=False)  # the chance of a wrong state that it was priced under
+    flip: Fraction | None = field(default=None, repr=False)
     error: Fraction | None = field(default=None, repr=False)
     right: Mapping[str, Fraction] | None = field(default=None, repr=False)
-    rounds: int | None = field(default=None, repr=False)  # if it asks in batches: the most on any path
+    rounds: int | None = field(default=None, repr=False)
     _problem: Problem = field(kw_only=True, repr=False, compare=False)
     _odds: Callable[[], Odds] | None = field(default=None, kw_only=True, repr=False, compare=False)  # with `error`
     format = STRATEGY_FORMAT
@@ -212,7 +221,8 @@ class Strategy:
         indices = self._problem.instance._concept_indices
         is_tree = not (self._problem.overlaps or self.errors or self.guesses)
         at_leaves = [sorted({indices[name] for name in node.concepts}) for node in self.nodes]
-        row, starts = np.fromiter(chain(*at_leaves), np.int32), [0, *accumulate(map(len, at_leaves))]
+        row = np.fromiter(chain(*at_leaves), np.int32)  # the concepts of all the leaves, one leaf after another
+        starts = [0, *accumulate(map(len, at_leaves))]  # in that row, by node
         left: list[Any] = [None] * len(self.nodes)
         for index, node in reversed(list(enumerate(self.nodes))):
             below = [left[child] for child in set(node.answers.values())]
@@ -277,4 +287,5 @@ def plan_from_policy(problem: Problem, choose: Callable[[int], int], first: int 
 
 
 def names_of(problem: Problem, concept_mask: int) -> tuple[str, ...]:
+    """Return the first name of each concept in the mask."""
     return tuple(problem.instance.concepts[concept] for concept in members(concept_mask))
