@@ -75,7 +75,7 @@ def cli() -> None:
 
 
 def run(arguments: list[str] | None = None) -> int:
-    """Runs one command line, and returns its exit status."""
+    """Run one command line, and return its exit status."""
     spelling = on_command_line.set(True)
     try:
         with warnings.catch_warnings():

@@ -38,7 +38,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 
 
 def goal_options(command: Command) -> Command:
-    """Adds --goal, --radius, --delta, --within and --allow-ambiguous. The command receives `goal`."""
+    """Add --goal, --radius, --delta, --within and --allow-ambiguous. The command receives `goal`."""
 
     @click.option("--goal", type=click.Choice(NAMED_KINDS), help="What to find. [default: outputs or class, if any]")
     @for_theorists("--radius", metavar="R", help="Stop once all survivors are less than R apart.")
@@ -182,6 +182,6 @@ def running(limits: Limits) -> Iterator[Limits]:
 
 
 def call(function: Callable[..., _Result], *arguments: Any, limits: Limits, **options: Any) -> _Result:
-    """Calls a public function while `running`."""
+    """Call a public function while `running`."""
     with running(limits) as limits:
         return function(*arguments, limits=limits, **options)

@@ -35,7 +35,7 @@ def note(text: str) -> None:
 
 
 def silence(*streams: TextIO) -> None:
-    """Drops what a failed stream still holds, which Python would otherwise try to write as it exits."""
+    """Drop what a failed stream still holds, which Python would otherwise try to write as it exits."""
     for stream in streams:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 

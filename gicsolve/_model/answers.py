@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from .bits import mask_bytes, pack
 from .limits import Clock
 
+MOST_MASKS_KEPT = 16  # answers, up to which `Answers.mask` keeps all their masks
 _BITS = {"0": 0, "no": 0, "false": 0, "1": 1, "yes": 1, "true": 1}
 
 
@@ -35,8 +36,7 @@ class Answers:
         self.codes: NDArray[Any] | None = None
         self._overlap = overlap
         if codes is not None:
-            width = np.uint8 if len(self.names) <= 256 else np.uint32
-            self.codes = np.ascontiguousarray(codes, dtype=width)
+            self.codes = np.ascontiguousarray(codes, dtype=self._code_type)
 
     @classmethod
     def from_matrix(cls, names: Sequence[str], matrix: NDArray[np.bool_]) -> Answers:
@@ -55,7 +55,16 @@ class Answers:
 
     @property
     def overlap(self) -> bool:
+        """Whether some concept may give several of the answers."""
         return self.codes is None
+
+    @property
+    def _code_type(self) -> type[np.unsignedinteger[Any]]:
+        return np.uint8 if len(self.names) <= 256 else np.uint32
+
+    @property
+    def bytes_per_concept(self) -> int:
+        return len(self.names) if self.overlap else np.dtype(self._code_type).itemsize
 
     @property
     def is_binary(self) -> bool:
@@ -85,7 +94,9 @@ class Answers:
 
     def mask(self, answer: int) -> int:
         """Return one answer's mask. Only a query of few answers keeps them all; Wordle's would take 900 MB."""
-        return self.masks[answer] if self.codes is None or len(self.names) <= 16 else pack(self.codes == answer)
+        if self.codes is None or len(self.names) <= MOST_MASKS_KEPT:
+            return self.masks[answer]
+        return pack(self.codes == answer)
 
     def of(self, concept: int) -> list[int]:
         """Return the answers that a concept may give."""

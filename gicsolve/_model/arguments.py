@@ -17,12 +17,14 @@ def read_number(value: Number, keyword: str, most: Fraction | int | None = None)
 
 
 def read_positive(value: Number, keyword: str) -> Fraction:
+    """A number above 0."""
     if (number := read_exact(value, option(keyword))) <= 0:
         raise InputError(f"it must be above 0, found {value}", place=option(keyword))
     return number
 
 
 def read_chance(value: Number, keyword: str) -> Fraction:
+    """A number above 0 and below 1."""
     if not 0 < (chance := read_exact(value, option(keyword))) < 1:
         raise InputError(f"it must be above 0 and below 1, found {value}", place=option(keyword))
     return chance

@@ -30,9 +30,11 @@ def mask_bytes(size: int) -> int:
 
 
 def pack(flags: NDArray[np.bool_]) -> int:
+    """The mask of the flags that are set."""
     return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
 
 
 def unpack(mask: int, size: int) -> NDArray[np.bool_]:
+    """A flag for each of the mask's first `size` bits."""
     data = np.frombuffer(mask.to_bytes((size + 7) // 8, "little"), np.uint8)
     return np.unpackbits(data, count=size, bitorder="little").view(np.bool_)

@@ -13,7 +13,7 @@ QUERIES_TRIED = 1000  # in the quick test of whether the cost is finite
 
 
 def least_depth(leaves: int, most_answers: int) -> int:
-    """Return the least depth of a tree with so many leaves, if a query has at most `most_answers`, and that is over 1.
+    """Return the least depth of a tree with so many leaves, if no query has over `most_answers`, which is at least 2.
 
     >>> least_depth(8, 2), least_depth(9, 2), least_depth(1, 2)
     (3, 4, 0)
@@ -74,14 +74,14 @@ def exhaustive_bound(problem: Problem, clock: Clock, first: int | None = None, *
 
 
 def _is_surely_finite(problem: Problem, clock: Clock) -> bool:
-    """Return True only if asking everything meets the goal. Under a goal on pairs, False means that or a limit.
+    """Return True only if asking every query is sure to meet the goal. False may also mean that a limit was met.
 
-    An unfinished set that survives consists of concepts that too few queries part, so its last concept has at least
-    as many such rivals before it as may survive. Under a goal of outputs, it shares no output with all such concepts
-    before it, whether they are its rivals or not.
+    Concepts that survive all the queries together are pairwise inseparable. Take the last concept of such a set. If
+    the set is unfinished, at least `rule.survivors` of that concept's rivals come before it and are inseparable from
+    it. Under a goal of outputs, it shares no output with all the inseparable concepts before it, rivals or not.
     """
     rule = problem.rule
-    if problem.parters_needed == 1:
+    if problem.parters_needed == 1:  # a sample of the queries often shows it, with no work on pairs
         clean = [query.answers for query in problem.queries if not query.answers.overlap]
         tried = clean[:: len(clean) // QUERIES_TRIED + 1]
         if tried and all(rule.are_finished(group) for group in group_equal(tried, singles=False)):

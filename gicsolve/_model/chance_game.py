@@ -19,7 +19,10 @@ from .bits import members
 from .chances import Chances
 from .errors import InputError
 from .limits import Clock, MemoryWatch
+from .odds import output_weights
 from .strategy import Plan, Step, walk
+
+PLACES_AT_ONCE = 64  # between two looks at the clock
 
 
 class ChanceTest(NamedTuple):
@@ -54,7 +57,7 @@ class ChanceGame:
 
     @cached_property
     def denominator(self) -> int:
-        """The least that all the chances have in common."""
+        """The least common denominator of all the chances."""
         return lcm(*(test.chances.denominator for test in self.tests))
 
     @cached_property
@@ -86,7 +89,8 @@ class ChanceGame:
         kind_of, outcomes = self.tests[test].chances.kind_of.data, self.outcomes[test]
         parts: dict[int, dict[int, int]] = {}
         for world, weight in weights.items():
-            for answer, numerator in outcomes[kind_of[world]] if outcomes else [(kind_of[world], 1)]:
+            possible = outcomes[kind_of[world]] if outcomes else [(kind_of[world], 1)]
+            for answer, numerator in possible:
                 if answer in parts:
                     parts[answer][world] = weight * numerator
                 else:
@@ -94,12 +98,7 @@ class ChanceGame:
         return parts
 
     def output_weights(self, weights: Mapping[int, int]) -> dict[int, int]:
-        """Return, for each output that is right in one of these worlds, the weight of those in which it is."""
-        totals: dict[int, int] = {}
-        for world, weight in weights.items():
-            for output in self.outputs_of[world]:
-                totals[output] = totals.get(output, 0) + weight
-        return totals
+        return output_weights(self.outputs_of, weights)
 
 
 @dataclass(slots=True)
@@ -151,7 +150,7 @@ def play(
     wrong, paid = _Sums(game), _Sums(game)
     worst_costs = [0] * game.size
     for number, place in enumerate(places):
-        if number % 64 == 0:
+        if number % PLACES_AT_ONCE == 0:
             clock.check_time()
         if place.test is not None:
             price = game.price(place.test, place.paid)
@@ -178,10 +177,11 @@ def _find_places(game: ChanceGame, plan: Plan, clock: Clock) -> list[Place]:
     places = [Place(0, 0, dict.fromkeys(range(game.size), 1))]
     numbers = {(0, 0, tuple(range(game.size))): 0}
     memory = MemoryWatch(clock)
+    # For each test, whether every world can give every answer, so that it rules none out.
     has_all_answers = [bool(test.chances.kinds) and all(map(all, test.chances.kinds)) for test in game.tests]
 
     def open_place(number: int) -> list[int]:
-        if number % 64 == 0:
+        if number % PLACES_AT_ONCE == 0:
             clock.check_time()
             memory.check()
         place = places[number]
@@ -235,7 +235,7 @@ def _hand_down(game: ChanceGame, place: Place, price: int, places: Sequence[Plac
 
 
 def _likeliest_output(game: ChanceGame, likelihoods: Mapping[int, int], weights: Sequence[int]) -> int | None:
-    """A tie goes to the output that is likeliest under equal weights, and then to the first."""
+    """Return the output to name. A tie goes to the one that is likeliest under equal weights, and then to the first."""
     totals = game.output_weights({world: weights[world] * chance for world, chance in likelihoods.items()})
     most = max(totals.values(), default=0)
     tied = [output for output, total in totals.items() if total == most]
@@ -252,6 +252,7 @@ class _Sums:
         self.by_scale: dict[int, list[int]] = {}
 
     def add(self, place: Place, factor: int, unless_right: int | None = None) -> None:
+        """Add a multiple of the place's likelihoods, in the worlds where the output `unless_right` is not right."""
         if place.scale not in self.by_scale:
             self.by_scale[place.scale] = [0] * self.game.size
         sums, outputs_of = self.by_scale[place.scale], self.game.outputs_of

@@ -26,6 +26,8 @@ from .spelling import option
 from .stop_rules import SharedOutput
 from .test import Question, Test
 
+QUERIES_AT_ONCE = 256  # between two looks at the clock
+
 
 class World(NamedTuple):
     """Those names of a concept that have the same chances. Only a concept of rounded rows has several worlds."""
@@ -33,6 +35,13 @@ class World(NamedTuple):
     concept: int
     names: tuple[str, ...]
     weight: Fraction
+
+
+class Outputs(NamedTuple):
+    """What a strategy may name at its end."""
+
+    names: Sequence[str]
+    right_in: Sequence[Sequence[int]]  # for each world, the numbers of those that are right in it
 
 
 def worlds_of(instance: Instance) -> list[World]:
@@ -63,7 +72,7 @@ class ChanceProblem:
     def of(
         cls, problem: Problem, flip: Fraction | None, repeat: bool, error_cost: Fraction | None = None
     ) -> ChanceProblem:
-        """Chances belong to a test's states, so a cut test that has them is observed whole."""
+        """Check the goal and the prices. Chances belong to states, so a cut test that has them is observed whole."""
         goal, instance = problem.goal, problem.instance
         for keyword in ("radius", "delta", "allow_ambiguous"):
             if getattr(goal, keyword) is not None and getattr(goal, keyword) is not False:
@@ -88,28 +97,28 @@ class ChanceProblem:
         return scale_to_integers(world.weight for world in self.worlds)[0]
 
     @cached_property
-    def outputs(self) -> tuple[Sequence[str], list[Sequence[int]]]:
-        """The names of the outputs, and for each world those that are right in it."""
+    def outputs(self) -> Outputs:
+        """The goal's acceptable outputs, its classes, or else the concepts."""
         rule, instance = self.problem.rule, self.problem.instance
         if isinstance(rule, SharedOutput):
-            return rule.names, [list(members(rule.acceptable[world.concept])) for world in self.worlds]
+            return Outputs(rule.names, [list(members(rule.acceptable[world.concept])) for world in self.worlds])
         if self.problem.goal.kind == "class" and instance.classes:
             numbers = {name: number for number, name in enumerate(dict.fromkeys(instance.classes))}
-            return list(numbers), [(numbers[instance.classes[world.concept]],) for world in self.worlds]
-        return instance.concepts, [(world.concept,) for world in self.worlds]
+            return Outputs(list(numbers), [(numbers[instance.classes[world.concept]],) for world in self.worlds])
+        return Outputs(instance.concepts, [(world.concept,) for world in self.worlds])
 
     def game(self, clock: Clock) -> ChanceGame:
-        """Raises Stopped at a limit, and UnsupportedError if answers overlap and have no chances."""
+        """Return the game. Raises Stopped at a limit, and UnsupportedError if answers overlap and have no chances."""
         prices = self.problem.game
         tests = []
         for query, name in enumerate(self.problem.instance.query_names):
-            if query % 256 == 255:
+            if (query + 1) % QUERIES_AT_ONCE == 0:
                 clock.check_time()
             tests.append(
                 ChanceTest(prices.base_costs[query], self.chances(query), prices.setups_of.get(query, 0), name)
             )
         error_price = None if self.error_cost is None else self.error_cost / prices.unit
-        return ChanceGame(tests, self.outputs[1], prices.setup_costs, self.repeat, error_price)
+        return ChanceGame(tests, self.outputs.right_in, prices.setup_costs, self.repeat, error_price)
 
     def chances(self, query: int) -> Chances:
         """Return the chance of each answer to a query, in each world."""
@@ -172,6 +181,7 @@ class ChanceProblem:
         return Observable(finest, answers, chances)
 
     def _recorded(self, answers: Answers, name: str) -> Chances:
+        """Return the chances of a test that lists none: its recorded answer is sure, or several are equally likely."""
         instance = self.problem.instance
         if answers.codes is not None:
             chances = Chances.sure(answers.codes, len(answers.names))
@@ -196,10 +206,12 @@ def _shown_states(test: Test) -> Answers:
 
 
 def _one_hot(given: Sequence[str], answers: Sequence[str]) -> list[Row]:
+    """Return the channel that turns each state into the answer that is given for it."""
     return [tuple(Fraction(int(answer == each)) for answer in answers) for each in given]
 
 
 @cache
 def _flips(count: int, flip: Fraction) -> list[Row]:
+    """Return the channel that spreads the chance `flip` evenly over the wrong ones of `count` answers."""
     wrong = flip / (count - 1)
     return [tuple(1 - flip if shown == true else wrong for shown in range(count)) for true in range(count)]

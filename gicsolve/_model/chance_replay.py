@@ -1,4 +1,8 @@
-"""Strategies under chances, in names: one that guesses, and the chance that a key made to be sure is right."""
+"""Turns plans that were played under chances into strategies.
+
+A strategy that *guesses* was made with the chances in view, and names one output at each leaf. Any other was made as if
+all answers were sure, and `with_chances` finds how often it is right.
+"""
 
 from __future__ import annotations
 
@@ -32,7 +36,7 @@ def guessing_strategy(chancy: ChanceProblem, played: PlayedPlan) -> Strategy:
     nodes = []
     for place in played.places:
         node = _leaf(chancy, place) if place.test is None else _question(chancy, place, place.test)
-        right = {world for world in place.likelihoods if place.output in chancy.outputs[1][world]}
+        right = {world for world in place.likelihoods if place.output in chancy.outputs.right_in[world]}
         nodes.append(_with_odds(chancy, node, place.likelihoods, right))
     return Strategy(
         nodes=tuple(nodes),
@@ -77,13 +81,14 @@ def _leaf(chancy: ChanceProblem, place: Place) -> Node:
 
 
 def _posterior(chancy: ChanceProblem, likelihoods: Mapping[int, int]) -> Mapping[int, int]:
-    """Where only worlds of prior 0 are left, they weigh the same."""
+    """Return the worlds' weights by Bayes' rule. If only worlds of prior 0 are left, their priors count as equal."""
     priors = chancy.weights
     weights = {world: priors[world] * likelihood for world, likelihood in likelihoods.items()}
     return weights if any(weights.values()) else likelihoods
 
 
 def _with_odds(chancy: ChanceProblem, node: Node, likelihoods: Mapping[int, int], right: Iterable[int]) -> Node:
+    """Return the node with its likeliest outputs; and a leaf with the chance of the worlds in which it is `right`."""
     chance, weights = None, _posterior(chancy, likelihoods)
     if node.query is None:
         chance = Fraction(sum(weights.get(world, 0) for world in right), sum(weights.values()))
@@ -101,6 +106,7 @@ def with_chances(strategy: Strategy, clock: Clock) -> Strategy:
     chancy = ChanceProblem(strategy._problem, repeat=strategy.repeat)
     unfolded = _Unfolded(chancy, strategy, clock)
     right_at = {index: _right_worlds(chancy, node) for index, node in enumerate(strategy.nodes) if node.query is None}
+    # Leaves that are right in the same worlds count as one output of the game.
     verdicts = {worlds: number for number, worlds in enumerate(dict.fromkeys(right_at.values()))}
     outputs_of: list[list[int]] = [[] for _ in chancy.worlds]
     for worlds, number in verdicts.items():
@@ -161,7 +167,7 @@ class _Unfolded:
         self.chancy = chancy
         self.tests: list[ChanceTest] = []
         self.plan: list[Step] = []
-        self.states: list[tuple[int, Allowed]] = [(strategy.root, frozenset())]  # of each step: its node, and that
+        self.states: list[tuple[int, Allowed]] = [(strategy.root, frozenset())]  # each step's node and states
         self._numbers = {self.states[0]: 0}
         self._test_numbers: dict[tuple[str, frozenset[int] | None], int] = {}
         for index, allowed in self.states:  # which grows as the loop runs

@@ -79,7 +79,7 @@ class Chances:
 
     @cached_property
     def denominator(self) -> int:
-        """The least that all the chances have in common."""
+        """The least common denominator of all the chances."""
         return lcm(*(chance.denominator for row in self.kinds for chance in row))
 
     def __eq__(self, other: object) -> bool:
@@ -99,9 +99,8 @@ class StateChances(NamedTuple):
         kind_of = self.chances.kind_of
         if self.chances.is_sure:
             return Answers(self.states, kind_of)
-        return Answers.from_matrix(
-            self.states, np.array([list(map(bool, row)) for row in self.chances.kinds])[kind_of].T
-        )
+        has_chance = np.array([[chance > 0 for chance in row] for row in self.chances.kinds])  # by kind and state
+        return Answers.from_matrix(self.states, has_chance[kind_of].T)
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +122,7 @@ class ChanceTable:
         return {name: row for row, name in enumerate(self.names)}
 
     def kinds_of(self, name: str) -> tuple[int, ...]:
-        """Return what is equal for two names just if their chances are."""
+        """Return the name's kind in each test. Two names have the same chances just if these agree."""
         return tuple(int(test.chances.kind_of[self.row_of[name]]) for test in self.tests.values())
 
     def shares(self, names: Sequence[str]) -> list[Fraction]:

@@ -23,9 +23,13 @@ from .instance import Instance, check_labels
 from .limits import Clock
 from .sizes import MAX_PAIRED_CONCEPTS
 
+# The work between two looks at the clock.
 WORDS_AT_ONCE = 1 << 15
-WORDS_IN_A_MOMENT = 1 << 24
-CONCEPTS_AT_ONCE = QUERIES_AT_ONCE = 256
+CONCEPTS_AT_ONCE = 256
+QUERIES_AT_ONCE = 256
+
+WORDS_WITHOUT_CLOCK = 1 << 24  # the most work for `count_some_apart`, which runs once the time is up
+WORDS_PER_CALL = 4096  # what one use of NumPy costs besides, in the same unit
 
 
 class Distances:
@@ -37,18 +41,16 @@ class Distances:
         self.weights, self.unit = scale_to_integers(instance.masses)
         self._type = np.int64 if sum(self.weights) < 2**62 else object
         # The labels' codes and the weights are held digit by binary digit, each as the set of points that have it.
-        digits = np.arange(
-            max(max(len(column.names) for column in instance.labels) - 1, 1).bit_length(), dtype=np.uint64
-        )
+        greatest_code = max(len(column.names) for column in instance.labels) - 1
+        digits = np.arange(max(greatest_code, 1).bit_length(), dtype=np.uint64)
         words = -(-len(self.weights) // 64)
         self._codes = np.zeros((len(digits), words, self.size), np.uint64)
         for point, column in enumerate(instance.labels):
             self._codes[:, point // 64] |= (np.asarray(column.codes) >> digits[:, None] & 1) << point % 64
-        sets = (
-            pack(np.array([weight >> digit & 1 for weight in self.weights]))
-            for digit in range(max(self.weights).bit_length())
-        )
-        self._digits = [np.frombuffer(points.to_bytes(8 * words, "little"), "<u8")[:, None] for points in sets]
+        self._weight_digits = []
+        for digit in range(max(self.weights).bit_length()):
+            points = pack(np.array([weight >> digit & 1 for weight in self.weights]))
+            self._weight_digits.append(np.frombuffer(points.to_bytes(8 * words, "little"), "<u8")[:, None])
 
     def differing(self, others: ArrayLike) -> NDArray[np.uint64]:
         """For each concept, the points at which it differs from the other one. `others` holds one concept, or one each.
@@ -60,7 +62,8 @@ class Distances:
         return differing
 
     def mass(self, sets: NDArray[np.uint64]) -> NDArray[Any]:
-        counts = (np.bitwise_count(sets & points).sum(axis=-2, dtype=np.uint32) for points in self._digits)
+        """The mass of each of these sets of points."""
+        counts = (np.bitwise_count(sets & points).sum(axis=-2, dtype=np.uint32) for points in self._weight_digits)
         masses: NDArray[Any] = sum(count.astype(self._type) << digit for digit, count in enumerate(counts))  # type: ignore[assignment]
         return masses
 
@@ -77,14 +80,14 @@ class Distances:
             yield from self.to(np.arange(start, min(start + step, self.size))[:, None])
 
     def reach(self, radius: Fraction, *, closed: bool = True) -> int:
-        """The greatest distance that lies within the radius."""
-        steps = min(radius, Fraction(2)) / self.unit
+        """The greatest distance that is at most the radius, or below it unless `closed`."""
+        steps = min(radius, Fraction(2)) / self.unit  # no distance is above 1, and the result must fit NumPy's type
         return floor(steps) if closed else ceil(steps) - 1
 
     def count_some_apart(self, radius: Fraction) -> int:
-        """The size of a set that has no two concepts closer than the radius. It is what a moment's work finds."""
+        """The size of a set that has no two concepts closer than the radius. It is found greedily, and quickly."""
         far, most = np.ones(self.size, np.bool_), self.reach(radius, closed=False)
-        count, enough = 0, max(2, WORDS_IN_A_MOMENT // (self._codes.size + 4096))
+        count, enough = 0, max(2, WORDS_WITHOUT_CLOCK // (self._codes.size + WORDS_PER_CALL))
         while far.any() and count < enough:
             far &= self.to(far.argmax()) > most
             count += 1
@@ -121,7 +124,7 @@ def look_alikes(instance: Instance, clock: Clock) -> Iterator[int]:
 
 
 def _keep_sharers(alike: dict[int, int], answers: Answers) -> None:
-    """Leaves with each concept only those that share one of these answers with it, and drops it if none are left."""
+    """Leave with each concept only those that share one of these answers with it, and drop it if none are left."""
     concepts = np.fromiter(alike, np.intp)
     cells = answers.matrix()[:, concepts]
     given, places = np.nonzero(cells & ~cells.all(axis=0))  # one that may give any answer shares one with all
@@ -148,7 +151,7 @@ def parting_counts(instance: Instance, concept: int, clock: Clock) -> NDArray[np
 
 
 def reserve_pairs(instance: Instance, clock: Clock, copies: int, what: str, more: int = 0) -> None:
-    """Makes room for tables that have a bit for each pair of concepts, and for `more` bytes."""
+    """Make room for tables that have a bit for each pair of concepts, and for `more` bytes."""
     if (size := len(instance.concepts)) > MAX_PAIRED_CONCEPTS:
         cause = f"too large for {what} {size:,} concepts; the limit is {MAX_PAIRED_CONCEPTS:,}"
         raise TooLarge(cause, place=instance.name)

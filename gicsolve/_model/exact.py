@@ -14,8 +14,8 @@ Exact: TypeAlias = Fraction | float  # the only float that it ever holds is INFI
 Number: TypeAlias = int | float | str | Fraction | Decimal  # what a caller may pass for an exact number
 
 INFINITY = math.inf
-MAX_DIGITS = 200
-MAX_COMPUTED_DIGITS = 100_000
+MAX_DIGITS = 200  # of a number that a user writes
+MAX_COMPUTED_DIGITS = 100_000  # of one that gicsolve has saved
 SHOWN_DIGITS = 6  # of a bound that is rounded
 CHANCE_OF_COINCIDENCE = Fraction(1, 10_000)  # that an arbitrary float is taken for a simple fraction
 _NUMBER = re.compile(r"[+-]?(\d+/\d+|(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2})?)", re.ASCII)
@@ -115,7 +115,9 @@ def rounded_down(number: Fraction) -> Fraction:
 
 def per_price(gain: Exact | int, price: Fraction | int) -> Exact:
     """A gain per unit of a price that may be 0. No gain is worth nothing, even if it is free."""
-    return gain / Fraction(price) if price else INFINITY if gain else Fraction(0)
+    if price:
+        return gain / Fraction(price)
+    return INFINITY if gain else Fraction(0)
 
 
 def scale_to_integers(values: Iterable[Fraction]) -> tuple[list[int], Fraction]:

@@ -23,7 +23,7 @@ _watchers: ContextVar[tuple[list[str], ...]] = ContextVar("watchers", default=()
 
 @contextmanager
 def failing_as(verb: str, path: FilePath) -> Iterator[None]:
-    """Turns the system's refusal to read or write a file into an InputError."""
+    """Turn the system's refusal to read or write a file into an InputError."""
     if not isinstance(path, str | os.PathLike) or "\0" in os.fspath(path):
         raise InputError("it is not the name of a file", place=f"{path!r:.60}")
     try:
@@ -33,13 +33,15 @@ def failing_as(verb: str, path: FilePath) -> Iterator[None]:
 
 
 def read_bytes(path: FilePath) -> bytes:
+    """Return all of a file or a pipe, or refuse one that is too large."""
     with failing_as("read", path), open(path, "rb") as file, io.BytesIO() as data:
         for files in _watchers.get():
             files.append(os.path.realpath(path))
         size = os.fstat(file.fileno()).st_size  # 0 for a pipe
         try:
             while size <= MAX_FILE_BYTES and (block := file.read(1 << 20)):
-                size = max(size, data.tell() + data.write(block))
+                data.write(block)
+                size = max(size, data.tell())
         except MemoryError:
             raise TooLarge("too large for the memory that is left, or endless", place=path) from None
         if size > MAX_FILE_BYTES:
@@ -59,7 +61,7 @@ def files_read() -> Iterator[list[str]]:
 
 
 def noting_inputs(load: Callable[_Arguments, _Loaded]) -> Callable[_Arguments, _Loaded]:
-    """Makes a loader add the files that it reads to its instance's `_inputs`, which no output may replace."""
+    """Make a loader add the files that it reads to its instance's `_inputs`, which no output may replace."""
 
     @wraps(load)
     def loader(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> _Loaded:
@@ -74,7 +76,7 @@ def noting_inputs(load: Callable[_Arguments, _Loaded]) -> Callable[_Arguments, _
 
 
 def check_outputs(inputs: Iterable[FilePath] = (), **outputs: FilePath | None) -> None:
-    """Refuses, before long work, outputs that could not be written, or would replace an input or each other."""
+    """Refuse, before long work, outputs that could not be written, or would replace an input or each other."""
     taken = {_identity(path): "is an input" for path in inputs}
     for keyword, path in outputs.items():
         if path is None:

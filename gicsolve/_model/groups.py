@@ -9,9 +9,10 @@ from .problem import Problem
 
 
 def ambiguity_groups(problem: Problem, clock: Clock) -> tuple[tuple[str, ...], ...]:
-    """With the names of identical rows. Under the class goal, only those that mix classes. Raises Stopped.
+    """Return the groups by name, with all the names of a merged concept. Raises Stopped at a limit.
 
-    Under a goal of outputs, only those that share none. Where answers overlap, a candidate may be in several groups.
+    Under the class goal, only groups that mix classes count; under a goal of outputs, only those that share none.
+    Where answers overlap, a candidate may be in several groups.
     """
     instance = problem.instance
     twins: dict[int, list[int]] = {}  # by their look-alikes, so that they are in all the same groups
@@ -30,6 +31,7 @@ def ambiguity_groups(problem: Problem, clock: Clock) -> tuple[tuple[str, ...], .
 
 
 def _cliques(twins: dict[int, list[int]], clock: Clock) -> list[list[int]]:
+    """Return the largest sets of concepts that are each other's look-alikes."""
     import networkx
 
     memory = MemoryWatch(clock)

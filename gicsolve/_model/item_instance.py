@@ -45,7 +45,7 @@ class ItemInstance(Instance):
     def __getattr__(self, name: str) -> Any:
         if name not in _FROM_THE_LIST:
             raise AttributeError(f"'Instance' object has no attribute {name!r}")
-        if name != "rules" and self.game.roles != (1, 0):
+        if name != "rules" and not self.game.asks_subsets:
             return ()
         return getattr(self.listed(), name)
 
@@ -81,7 +81,7 @@ class ItemInstance(Instance):
             cause = f"this needs a list of its {self.shown_query_count()} queries, which is too large for this machine"
             raise Unlisted(cause, place=self.name)
         game, queries = self.game, self.game.all_queries()
-        labels = tuple(game.answers_to(queries)) if game.roles == (1, 0) else ()
+        labels = tuple(game.answers_to(queries)) if game.asks_subsets else ()
         if labels and not group_equal(labels, self.classes, singles=False):
             listed = self._with(
                 points=tuple(map(game.name_of, queries)),

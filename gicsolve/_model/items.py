@@ -103,7 +103,7 @@ class ItemGame:
 
     @cached_property
     def stretches(self) -> list[int]:
-        """For each sum from the least, a number that two sums share if all the sums between them have one answer."""
+        """For each sum from the least, the number of its *stretch*: a run of consecutive sums with one answer."""
         numbers = [0]
         for answer, following in pairwise(self.answer_table):
             numbers.append(numbers[-1] if following == answer else numbers[-1] + 1)
@@ -115,6 +115,11 @@ class ItemGame:
     def used_roles(self) -> tuple[int, ...]:
         """The roles but 0."""
         return tuple(role for role in self.roles if role != 0)
+
+    @property
+    def asks_subsets(self) -> bool:
+        """Whether a query is a subset of the items: each is in it, or not."""
+        return self.roles == (1, 0)
 
     @cached_property
     def query_count(self) -> int:
@@ -139,7 +144,7 @@ class ItemGame:
         everything = tuple(range(len(self.items)))
         used = len(self.used_roles)
         queries = [sets for counts in sorted(self.prices) for sets in _choices(everything, counts[:used])]
-        if self.roles == (1, 0):
+        if self.asks_subsets:
             return sorted(queries, key=lambda sets: sets[0][::-1])
         return list(filter(self._is_standard, queries)) if self.is_mirrored else queries
 

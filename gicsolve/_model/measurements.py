@@ -106,6 +106,7 @@ def round_between(low: Fraction, high: Fraction) -> Fraction:
     unit = 4 * low.denominator * high.denominator
     scaled_low, scaled_high = low.numerator * high.denominator, high.numerator * low.denominator
     middle, reach = 2 * (scaled_low + scaled_high), scaled_high - scaled_low
+    # Try ever finer steps, from one that is too coarse, until a multiple of the step is within reach of the middle.
     power = len(str(reach)) - len(str(unit)) + 1
     while True:
         top = 10 ** max(power, 0)

@@ -50,6 +50,8 @@ class Observable(NamedTuple):
 
 @dataclass(frozen=True)
 class Odds:
+    """The table for Bayes' rule: the worlds, as in chance_game.py, and the chances of each test's answers."""
+
     outputs: Sequence[str]
     outputs_of: Sequence[Sequence[int]]  # for each world, those that are right in it
     weights: Sequence[int]  # of the worlds
@@ -72,8 +74,8 @@ class Odds:
         weights = [prior * each for prior, each in zip(self.weights, likelihoods, strict=True)]
         return weights if any(weights) else likelihoods  # where only worlds of prior 0 are left, they weigh the same
 
-    def likeliest(self, posterior: Sequence[int], most: int = MOST_LIKELIEST) -> dict[str, Fraction]:
-        return likeliest(self.outputs, self.outputs_of, dict(enumerate(posterior)), most)
+    def likeliest(self, posterior: Sequence[int]) -> dict[str, Fraction]:
+        return likeliest(self.outputs, self.outputs_of, dict(enumerate(posterior)))
 
     def chance_of(self, posterior: Sequence[int], named: Collection[str]) -> Fraction:
         """Return the chance that one of these outputs is right."""
@@ -95,14 +97,20 @@ class Odds:
         return {"outputs": list(self.outputs), **worlds, "tests": tests}
 
 
-def likeliest(
-    outputs: Sequence[str], outputs_of: Sequence[Sequence[int]], weights: Mapping[int, int], most: int = MOST_LIKELIEST
-) -> dict[str, Fraction]:
-    """Return the outputs that are likeliest to be right under some weights of the worlds, with their chances."""
+def output_weights(outputs_of: Sequence[Sequence[int]], weights: Mapping[int, int]) -> dict[int, int]:
+    """Return, for each output that is right in one of these worlds, the weight of those in which it is."""
     totals: dict[int, int] = {}
     for world, weight in weights.items():
         for output in outputs_of[world]:
             totals[output] = totals.get(output, 0) + weight
+    return totals
+
+
+def likeliest(
+    outputs: Sequence[str], outputs_of: Sequence[Sequence[int]], weights: Mapping[int, int]
+) -> dict[str, Fraction]:
+    """Return the outputs that are likeliest to be right under some weights of the worlds, with their chances."""
+    totals = output_weights(outputs_of, weights)
     whole = sum(weights.values())
-    best = nlargest(most, totals, key=totals.__getitem__)
+    best = nlargest(MOST_LIKELIEST, totals, key=totals.__getitem__)
     return {outputs[output]: Fraction(totals[output], whole) for output in best if totals[output]}

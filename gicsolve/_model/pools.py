@@ -23,11 +23,11 @@ from .price_kinds import check_prices
 from .queries import Equivalence, Explicit, Membership, PoolCost, PositiveExample, Query, Rule, Setup, as_rule
 from .spelling import option
 
-MOST_POINTS_LISTED = 17
+MOST_POINTS_LISTED = 17  # up to which a proof's header describes the query on every subset of the points
 
 
 def on_pool(instance: Instance, point_indices: Sequence[int]) -> Instance:
-    """C[U]: one concept per labelling of these points, of which there must be one, and the queries that lie in them."""
+    """Return C[U] for a pool U that is not empty: a concept for each labelling of U, and the queries that lie in U."""
     _check_queries(instance)
     place = {point: index for index, point in enumerate(point_indices)}
     total = sum(instance.masses[point] for point in place)
@@ -51,7 +51,7 @@ def on_pool(instance: Instance, point_indices: Sequence[int]) -> Instance:
 
 
 def _rules_within(instance: Instance, place: Mapping[int, int]) -> Iterator[Rule]:
-    """`place` gives each point of the pool its new number."""
+    """Yield the rules for the queries that lie in a pool. `place` gives each point of the pool its new number."""
     for rule in instance.rules:
         if isinstance(rule, Membership):
             by_answer = rule.answer_costs and tuple(rule.answer_costs[point] for point in place)
@@ -66,15 +66,17 @@ def _rules_within(instance: Instance, place: Mapping[int, int]) -> Iterator[Rule
 
 
 def _setups_within(instance: Instance, pooled: Instance, place: Mapping[int, int]) -> Iterator[Setup]:
-    """A query may have another name on the pool. Those on the same points keep their order, and are known by it."""
+    """Yield the set-ups of the queries that lie in a pool.
+
+    A query may have another name there. Queries on the same points keep their order, so that order matches them up.
+    """
     waiting: dict[frozenset[Any], deque[str]] = defaultdict(deque)
     for query in pooled.declared_queries:
         waiting[frozenset(query.points or ())].append(query.name)
-    renamed = {
-        query.name: names.popleft()
-        for query in instance.declared_queries
-        if (names := waiting.get(frozenset(map(place.get, query.points or ()))))
-    }
+    renamed = {}
+    for query in instance.declared_queries:
+        if names := waiting.get(frozenset(map(place.get, query.points or ()))):
+            renamed[query.name] = names.popleft()
     for setup in instance.setups:
         if queries := tuple(renamed[name] for name in setup.queries if name in renamed):
             yield replace(setup, queries=queries)
@@ -95,8 +97,12 @@ def _priced(instance: Instance, pooled: Instance, query: Query) -> Explicit:
         return query.cost if given is None else read_cost(given, at)
 
     price = price_on(pooled.points)
-    for point in (point for point in pooled.points if point not in points):
-        if (before := price_on(fewer := tuple(other for other in pooled.points if other != point))) < price:
+    for point in pooled.points:
+        if point in points:
+            continue
+        fewer = tuple(other for other in pooled.points if other != point)
+        before = price_on(fewer)
+        if before < price:
             rise = f"from {show_exact(before)} to {show_exact(price)} when {point} joins {{{', '.join(fewer)}}}"
             raise InputError(f"a price may not rise as the pool grows, but {name!r} goes {rise}", place="pool_cost")
     return replace(as_rule(query), cost=price, points=query.points)
@@ -112,7 +118,13 @@ def _check_queries(instance: Instance) -> None:
             raise UnsupportedError(cause, place=instance.name)
 
 
+def _check_pool_size(pool_size: object) -> None:
+    if type(pool_size) is not int or pool_size < 1:
+        raise InputError(f"expected a whole number of at least 1, found {pool_size!r:.40}", place=option("pool_size"))
+
+
 def check_pool_form(instance: Instance) -> None:
+    """Refuse an instance whose queries or labels are not defined on pools."""
     _check_queries(instance)
     check_labels(instance)
 
@@ -128,10 +140,10 @@ def for_pools(instance: Instance, pool_size: int | None, pool_cost: PoolCost | N
             raise UnsupportedError("a proof is checked against the instance, which lacks it", place="pool_cost")
         instance = replace(instance, _pool_cost=pool_cost)
     if pool_size is not None:
-        pool_goal(instance, None, pool_size)
-        if outside := [
-            query for query in on_single_points(instance).declared_queries if len(query.points or ()) > pool_size
-        ]:
+        _check_pool_size(pool_size)
+        check_pool_form(instance)
+        queries = on_single_points(instance).declared_queries
+        if outside := [query for query in queries if len(query.points or ()) > pool_size]:
             more = f", nor do {len(outside) - 1:,} more" if outside[1:] else ""
             words = f"is about {len(outside[0].points or ()):,} points, so it lies in no pool of {pool_size:,}{more}"
             warnings.warn(f"query {outside[0].name!r} {words}", RuntimeWarning, stacklevel=3)
@@ -145,8 +157,7 @@ def stand_in(instance: Instance) -> Instance:
 
 def pool_goal(instance: Instance, goal: Goal | None, pool_size: int) -> Goal:
     """The goal on each pool. Refuses a size, a goal or an instance that has no growth function."""
-    if type(pool_size) is not int or pool_size < 1:
-        raise InputError(f"expected a whole number of at least 1, found {pool_size}", place=option("pool_size"))
+    _check_pool_size(pool_size)
     goal = given_goal(goal)
     if goal.kind not in (None, "concept", "partial") or goal.allow_ambiguous:
         raise UnsupportedError(
@@ -157,9 +168,10 @@ def pool_goal(instance: Instance, goal: Goal | None, pool_size: int) -> Goal:
 
 
 def count_pools(instance: Instance, pool_size: int, enough: int) -> int:
-    """The nonempty pools of at most that size, or some number above `enough` if there are more."""
+    """Count the nonempty pools of at most that size, or return some number above `enough` if there are more."""
     points, count = len(instance.points), 0
     for size in range(1, min(pool_size, points) + 1):
-        if (count := count + comb(points, size)) > enough:
+        count += comb(points, size)
+        if count > enough:
             break
     return count

@@ -7,7 +7,8 @@ from .instance import Instance
 
 BY_ANSWER, BY_TARGET, SETUPS = "prices by answer", "prices by target", "set-ups"
 
-# An oracle is no concept, and a concept on a pool stands for many: neither has a target's price.
+# Each quantity's title, and the kinds under which it is not defined. An oracle is no concept, and a concept on a pool
+# stands for many, so neither has a target's price.
 _UNDEFINED = {
     "gic": ("GIC", [BY_TARGET]),
     "teaching": ("the teaching cost", [BY_TARGET]),
@@ -20,7 +21,7 @@ _UNDEFINED = {
 
 
 def price_kinds(instance: Instance) -> set[str]:
-    """Empty at plain prices."""
+    """Return the kinds of price that the instance has. There are none if each query has just one cost."""
     found = {
         BY_ANSWER: any(getattr(rule, "answer_costs", None) for rule in instance.rules),
         BY_TARGET: any(getattr(rule, "target_costs", None) for rule in instance.rules),
@@ -30,7 +31,7 @@ def price_kinds(instance: Instance) -> set[str]:
 
 
 def check_prices(instance: Instance, quantity: str) -> None:
-    """Refuses a quantity that is not defined under the instance's prices."""
+    """Refuse a quantity that is not defined under the instance's prices."""
     title, kinds = _UNDEFINED.get(quantity, ("", []))
     for kind in kinds:
         if kind in price_kinds(instance):

@@ -113,6 +113,7 @@ def on_concepts(rule: Rule, concepts: Sequence[int]) -> Rule:
 
 
 def target_costs_of(rule: Rule) -> list[Prices]:
+    """Return the prices by target of each of the rule's queries that has them."""
     if isinstance(rule, Membership):
         return [prices for prices in rule.target_costs or () if prices]
     return [rule.target_costs] if isinstance(rule, Explicit) and rule.target_costs else []
@@ -141,13 +142,13 @@ def make_unique(names: Iterable[str]) -> list[str]:
 
 
 def count_queries(rule: Rule, concepts: int, labels: Sequence[Answers]) -> tuple[int, int]:
-    """Count the queries that a rule declares, and the rows of cells that they take, without building them."""
+    """Return how many queries a rule declares, and the bytes that they take for each concept. It builds none."""
     if isinstance(rule, Membership):
-        return len(labels), sum(_bytes_per_concept(column) for column in labels)
+        return len(labels), sum(column.bytes_per_concept for column in labels)
     if rule.cost == INFINITY:
         return 0, 0
     if isinstance(rule, Explicit):
-        return 1, _bytes_per_concept(rule.answers)
+        return 1, rule.answers.bytes_per_concept
     if isinstance(rule, PositiveExample):
         if rule.subsets is not None:
             return len(rule.subsets), sum(len(subset) + 1 for subset in rule.subsets)
@@ -155,13 +156,6 @@ def count_queries(rule: Rule, concepts: int, labels: Sequence[Answers]) -> tuple
         return count, count * (len(labels) // 2 + 1)
     count = concepts if rule.proper else prod(len(column.names) for column in labels)
     return count, count * (len(labels) + 1)
-
-
-def _bytes_per_concept(answers: Answers) -> int:
-    """Return the bytes that these answers take for each concept."""
-    if answers.overlap:
-        return len(answers.names)
-    return 1 if len(answers.names) <= 256 else 4
 
 
 def expand(rule: Rule, concepts: Sequence[str], points: Sequence[str], labels: Sequence[Answers]) -> Iterator[Query]:

@@ -2,7 +2,7 @@
 
 A `Real` is a polynomial with rational coefficients in atoms such as ln 2 or √3. Equal polynomials are equal numbers,
 which settles ties such as log₂ 8 = 3 or ln 6 = ln 2 + ln 3. Any other comparison is made in interval arithmetic, at
-a precision that doubles until the interval leaves out zero.
+a precision that rises until the interval leaves out zero.
 """
 
 from __future__ import annotations
@@ -20,8 +20,9 @@ from mpmath.ctx_iv import MPIntervalContext
 
 from .errors import InputError, UnsupportedError
 
-PRECISIONS = (64, 256, 1024, 4096)
-LARGEST_TRIAL_DIVISOR = 1000
+PRECISIONS = (64, 256, 1024, 4096)  # bits
+LARGEST_TRIAL_DIVISOR = 1000  # in factoring the argument of a logarithm
+MOST_HARMONIC_TERMS = 2000  # that are summed exactly
 
 Atom: TypeAlias = "tuple[str, Real]"  # a function's name and its argument
 Monomial: TypeAlias = "frozenset[tuple[Atom, int]]"  # atoms with their powers
@@ -53,7 +54,8 @@ class Real:
 
     def __mul__(self, other: Value) -> Any:
         if isinstance(other, float) and is_infinite(other):
-            return sign * other if (sign := compare(self, 0)) else self  # 0·∞ = 0, as in measure theory
+            sign = compare(self, 0)
+            return sign * other if sign else self  # 0·∞ = 0, as in measure theory
         return Real((_times(a, b), x * y) for a, x in self._terms.items() for b, y in real(other)._terms.items())
 
     def __truediv__(self, other: Value) -> Real:
@@ -65,11 +67,11 @@ class Real:
         (monomial, coefficient), *rest = divisor._terms.items()
         if not rest:
             inverse = Real([(frozenset((atom, -power) for atom, power in monomial), 1 / coefficient)])
-        elif not (self - divisor * (ratio := self._terms.get(monomial, 0) / coefficient))._terms:
+            return real(self * inverse)
+        ratio = self._terms.get(monomial, 0) / coefficient
+        if self == divisor * ratio:
             return real(ratio)
-        else:
-            inverse = _atom("inverse", divisor)
-        return real(self * inverse)
+        return real(self * _atom("inverse", divisor))
 
     def __pow__(self, power: int) -> Real:
         return real(math.prod([self] * power)) if power >= 0 else real(1) / self**-power
@@ -188,15 +190,16 @@ def enclose(value: Real, bits: int) -> Any:
 
 @lru_cache(maxsize=4096)
 def _enclose_atom(atom: Atom, bits: int) -> Any:
+    context = intervals(bits)
     function, argument = atom[0], enclose(atom[1], bits)
     if function == "inverse":
         return 1 / argument
     if function == "harmonic":  # Euler and Maclaurin: the next term is positive, and below 1/(120 n⁴)
-        series = intervals(bits).ln(argument) + intervals(bits).euler + 1 / (2 * argument) - 1 / (12 * argument**2)
-        return series + intervals(bits).mpf([0, 1]) / (120 * argument**4)
+        series = context.ln(argument) + context.euler + 1 / (2 * argument) - 1 / (12 * argument**2)
+        return series + context.mpf([0, 1]) / (120 * argument**4)
     if function != "exp" and argument.a < 0:  # the argument is known to be positive, however wide its interval
-        argument = intervals(bits).mpf([0, argument.b])
-    return getattr(intervals(bits), function)(argument)
+        argument = context.mpf([0, argument.b])
+    return getattr(context, function)(argument)
 
 
 def compare(left: Value, right: Value) -> int:
@@ -222,19 +225,25 @@ def _with_coprime_logarithms(value: Real) -> Real:
     numbers = {int(exact) for _, argument in atoms if (exact := rational(argument))}
     for a, b in permutations(numbers, 2):
         if 1 < (common := math.gcd(a, b)) < a:
-            whole, parts = ("ln", real(a)), ln(common) + ln(a // common)
-            terms = (
-                math.prod(
-                    ((parts if atom == whole else _atom(*atom)) ** power for atom, power in monomial), start=factor
-                )
-                for monomial, factor in value._terms.items()
-            )
-            return _with_coprime_logarithms(real(sum(terms)))
+            split = _substituted(value, ("ln", real(a)), ln(common) + ln(a // common))
+            return _with_coprime_logarithms(split)
     return value
+
+
+def _substituted(value: Real, old: Atom, new: Real) -> Real:
+    """The polynomial with `new` in place of one atom."""
+    total = real(0)
+    for monomial, coefficient in value._terms.items():
+        term = real(coefficient)
+        for atom, power in monomial:
+            term *= (new if atom == old else _atom(*atom)) ** power
+        total += term
+    return total
 
 
 @lru_cache(maxsize=4096)
 def _ln_whole(number: int) -> Real:
+    """The logarithm as a sum over the number's small prime factors, and the factor that is left."""
     total = real(0)
     for divisor in range(2, LARGEST_TRIAL_DIVISOR):
         if divisor * divisor > number:
@@ -271,7 +280,7 @@ def sqrt(value: Value) -> Real:
 
 
 def harmonic(count: int) -> Real:
-    """1 + 1/2 + … + 1/count: a fraction up to 2,000 terms, and an atom beyond, where its digits would not fit."""
-    if count <= 2000:
+    """1 + 1/2 + … + 1/count: a fraction if the terms are few, and else an atom, as its digits would not fit."""
+    if count <= MOST_HARMONIC_TERMS:
         return real(sum(Fraction(1, term) for term in range(1, count + 1)))
     return _atom("harmonic", count)

@@ -98,7 +98,7 @@ def _read_observable(entry: Any, worlds: int) -> Observable:
     if len(codes) != worlds or not set(codes) <= set(range(len(kinds or answers))):
         raise ValueError("the codes do not fit the kinds")
     if any(len(row) != len(answers) or sum(row) != 1 or min(row) < 0 for row in kinds):
-        raise ValueError("a row of chances is none")
+        raise ValueError("a row of chances does not add up to 1")
     return Observable(question, answers, Chances(len(answers), codes, kinds))
 
 

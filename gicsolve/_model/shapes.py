@@ -8,10 +8,12 @@ from .price_kinds import price_kinds
 
 
 def is_binary(instance: Instance) -> bool:
-    return bool(instance.points) and all(not c.overlap and c.is_binary for c in instance.labels)
+    """Whether each concept has one label at each point, which is negative or positive."""
+    return bool(instance.points) and all(not column.overlap and column.is_binary for column in instance.labels)
 
 
 def has_distinct_rows(instance: Instance) -> bool:
+    """Whether the labels are binary, and no two concepts have the same ones."""
     return is_binary(instance) and len(group_equal(instance.labels)) == len(instance.concepts)
 
 
@@ -27,4 +29,5 @@ def is_unit(instance: Instance) -> bool:
 
 
 def has_clean_answers(instance: Instance) -> bool:
+    """Whether each concept has just one answer to each query."""
     return not any(query.answers.overlap for query in instance.queries)

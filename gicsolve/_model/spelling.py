@@ -4,12 +4,11 @@ import shlex
 from contextvars import ContextVar
 
 on_command_line = ContextVar("on_command_line", default=False)  # set by the command line, for the length of one run
-
-
 _REPEATED = {"targets": "target", "claims": "claim"}  # a list in Python, and a flag for each item
 
 
 def flag(keyword: str) -> str:
+    """The flag for a keyword: --pool-size for pool_size, and --class for class_column."""
     return "--" + _REPEATED.get(keyword, keyword).removesuffix("_column").replace("_", "-")
 
 

@@ -66,7 +66,7 @@ class Statement(Record):
 
     @staticmethod
     def about(quantity: str, problem: Problem, **conditions: Any) -> Statement:
-        """Returns the statement with the problem's goal, errors, rounds and priors, and any further `conditions`."""
+        """Return the statement with the problem's goal, errors, rounds and priors, and any further `conditions`."""
         if problem.errors:
             conditions |= {"errors": problem.errors, "repeat": problem.repeat}
         if problem.is_in_rounds:
@@ -80,7 +80,7 @@ class Statement(Record):
         return Statement(**{each.name: getattr(self, each.name) for each in fields(Statement)})
 
     def conditions(self, nouns: Nouns = IN_THEORY) -> list[Condition]:
-        """Returns every condition in words, the goal first."""
+        """Return every condition in words, the goal first."""
         found = []
         if self.goal is not None:
             found.append(_goal_condition(self.goal, nouns))
@@ -138,12 +138,12 @@ class Statement(Record):
 
 
 def is_weighted(quantity: str, priors: Sequence[Fraction] | None) -> bool | None:
-    """Returns True if the quantity depends on priors that are not all equal, and otherwise None."""
+    """Return True if the quantity depends on priors that are not all equal, and otherwise None."""
     return has_uneven_weights(priors) if quantity == "average_cost" else None
 
 
 def has_uneven_weights(priors: Sequence[Fraction] | None) -> bool | None:
-    """Returns True if there are priors that are not all equal, and otherwise None."""
+    """Return True if there are priors that are not all equal, and otherwise None."""
     return True if priors and len(set(priors)) > 1 else None
 
 

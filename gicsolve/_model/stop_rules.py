@@ -20,6 +20,10 @@ import numpy as np
 from .bits import mask_bytes, mask_of, members, pack, unpack
 from .limits import Clock
 
+# The work between two looks at the clock.
+MASKS_AT_ONCE = 1 << 10  # that are restricted to fewer concepts
+UNIONS_AT_ONCE = 1 << 14  # of masks
+
 
 @dataclass(frozen=True)
 class AtMost:
@@ -113,14 +117,8 @@ class NoConflict:
 
     def restricted_to(self, concepts: Sequence[int], clock: Clock) -> NoConflict:
         """This takes work for each pair of concepts, so it may raise Stopped."""
-        clock.hold(len(concepts) * mask_bytes(len(concepts)))
-        kept = np.array(concepts, np.intp)
-        conflicts = []
-        for concept in concepts:
-            conflicts.append(pack(unpack(self.conflicts[concept], self.size)[kept]))
-            if len(conflicts) % 1024 == 0:
-                clock.check_time()
-        return NoConflict(conflicts)
+        conflicts = [self.conflicts[concept] for concept in concepts]
+        return NoConflict(_restricted(conflicts, self.size, concepts, clock))
 
 
 @dataclass(frozen=True)
@@ -191,19 +189,24 @@ class SharedOutput:
 
     def restricted_to(self, concepts: Sequence[int], clock: Clock) -> SharedOutput:
         """Every output stays on offer. This may raise Stopped."""
-        clock.hold(len(self.served) * mask_bytes(len(concepts)))
-        kept = np.array(concepts, np.intp)
-        served = []
-        for mask in self.served:
-            served.append(pack(unpack(mask, self.size)[kept]))
-            if len(served) % 1024 == 0:
-                clock.check_time()
+        served = _restricted(self.served, self.size, concepts, clock)
         acceptable = [self.acceptable[concept] for concept in concepts]
         return SharedOutput(self.names, acceptable, served, self.pairs.restricted_to(concepts, clock))
 
 
 StopRule: TypeAlias = AtMost | SameClass | NoConflict | SharedOutput
-UNIONS_AT_ONCE = 1 << 14  # of masks, between two looks at the clock
+
+
+def _restricted(masks: Sequence[int], size: int, concepts: Sequence[int], clock: Clock) -> list[int]:
+    """Return masks over `size` concepts as masks over just these, numbered afresh."""
+    clock.hold(len(masks) * mask_bytes(len(concepts)))
+    kept = np.array(concepts, np.intp)
+    restricted = []
+    for mask in masks:
+        restricted.append(pack(unpack(mask, size)[kept]))
+        if len(restricted) % MASKS_AT_ONCE == 0:
+            clock.check_time()
+    return restricted
 
 
 def shared_output(names: Sequence[str], acceptable: Sequence[int], served: Sequence[int], clock: Clock) -> SharedOutput:

@@ -69,7 +69,7 @@ def room_for(cells: int) -> int:
 
 
 def build_thresholds(columns: Iterable[Answers], clock: Clock) -> None:
-    """Build those among `columns` within the clock's limits, or raises Stopped."""
+    """Build those among `columns` within the clock's limits, or raise Stopped."""
     thresholds = [each for each in columns if isinstance(each, Threshold)]
     clock.reserve(room_for(sum(each.unbuilt_cells() for each in thresholds)), "the threshold questions")
     late = clock.with_grace()  # so that a run with no time left still gets a greedy strategy

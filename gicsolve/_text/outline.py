@@ -111,7 +111,7 @@ class Outline:
                 self.questions[index] = replace(recut, states=in_order[node.query].states)
 
     def _leads_of_answers(self, index: int) -> list[Lead]:
-        """Returns one lead for all the answers that lead to one place at one price. A class or output is one place."""
+        """Return one lead for all the answers that lead to one place at one price. A class or output is one place."""
         node, question = self.nodes[index], self.questions[index]
         prices_differ = len(set(node.answer_costs.values())) > 1
         groups: dict[tuple[Hashable, Fraction | None], list[Seen]] = {}
