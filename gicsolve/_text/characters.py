@@ -23,6 +23,7 @@ from .wording import NO_WORDS, YES_WORDS
 
 _WORD = re.compile(r"[^\W\d_]{3}|an? ")  # the start of a state that reads well after its test's name
 _NOT_APPLICABLE = "not applicable: "  # and then the reason
+_TICK_WORDS = (YES_WORDS | NO_WORDS) - {"present", "absent"}  # states that do not read well after a name
 
 
 class Character:
@@ -46,9 +47,7 @@ class Character:
         if name in legend_of(self.instance).repairs:
             return f"{name}:"
         are_words = all(_WORD.match(state) for state in self.test.states)
-        are_ticks = all(
-            state.casefold() in (YES_WORDS | NO_WORDS) - {"present", "absent"} for state in self.test.states
-        )
+        are_ticks = all(state.casefold() in _TICK_WORDS for state in self.test.states)
         joins = self.test.measurement is not None or (are_words and not are_ticks)
         if name.endswith(("?", ":")) or (joins and not self.legend.caption.wording):
             return name
@@ -71,14 +70,13 @@ class Character:
         states = [self.test.states[state] for state in cell.states]
         if not cell.ranges and all(map(self._is_reason, states)):
             return ""
-        readings = spans_words(cell.ranges or (), self.unit) if cell.ranges else ""
+        readings = spans_words(cell.ranges, self.unit) if cell.ranges else ""
         return self.statement(" or ".join(filter(None, [readings, self.predicate(states)])), states)
 
     def statement(self, predicate: str, states: Sequence[str]) -> str:
         """Return the subject and then the `answer`."""
-        return (
-            plain(f"{self.subject} {self.answer(predicate, states)}".strip()) if predicate else self.answer("", states)
-        )
+        answer = self.answer(predicate, states)
+        return f"{plain(self.subject)} {answer}".strip() if predicate else answer
 
     def answer(self, predicate: str, states: Sequence[str]) -> str:
         """Return the predicate, and then why the character may not apply, if that is among the states."""
@@ -117,6 +115,7 @@ class Character:
         return any(each in state for state in states if state.startswith(_NOT_APPLICABLE) for each in own)
 
     def _is_reason(self, state: str) -> bool:
+        """Whether a state says why the character does not apply, as the reader of a data set has added it."""
         is_of_data_set = self.is_prose or bool(self.legend.caption.wording)
         return is_of_data_set and state.startswith(_NOT_APPLICABLE) and state not in self.legend.states
 
@@ -147,6 +146,7 @@ class Character:
         return spans
 
     def _meet(self, span: OpenRange, next_low: Fraction | None) -> bool:
+        """Whether no reading lies between a range and the next."""
         if span[1] is None or next_low is None:
             return False
         return next_low == span[1] or (self.is_count and next_low == span[1] + 1)
@@ -160,7 +160,12 @@ def either(words: Sequence[str]) -> str:
     """
     if any("," in each or " or " in each for each in words):
         return ", or ".join(words)
-    return " or ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    return _with_or(words)
+
+
+def _with_or(words: Sequence[str]) -> str:
+    """Join the last word with "or", and the others with commas."""
+    return f"{', '.join(words[:-1])} or {words[-1]}" if len(words) > 1 else "".join(words)
 
 
 def spans_words(spans: Iterable[OpenRange], unit: str) -> str:
@@ -180,8 +185,7 @@ def spans_words(spans: Iterable[OpenRange], unit: str) -> str:
             words.append(as_decimal(low))
         else:
             words.append(f"{as_decimal(low)}{' to ' if low < 0 else '–'}{as_decimal(high)}")
-    listed = " or ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-    return f"{listed} {unit}".rstrip() + ending
+    return f"{_with_or(words)} {unit}".rstrip() + ending
 
 
 def _whole_numbers(span: OpenRange) -> OpenRange:

@@ -12,9 +12,9 @@ from .terminal import plain
 from .values import fit
 from .wording import NO_WORDS, YES_WORDS
 
-# A lead that holds most of a test's states reads "anything else". It needs this many states if that says just the same;
-MANY_STATES = 7
-TOO_MANY_STATES = 40  # and this many if it then takes in states that no candidate left shows.
+# A lead that holds most of a test's states reads "anything else", if they are at least this many.
+MANY_STATES = 7  # where every state has a lead, so that those words mean just the same
+TOO_MANY_STATES = 40  # where the words also take in states that no candidate left shows
 ANYTHING_ELSE = ("anything else",)
 WRONG_STATES_WIDTH = 60  # characters
 

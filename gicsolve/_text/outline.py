@@ -93,10 +93,12 @@ class Outline:
             self.used[index] = self._shared(index)
         self.root = self.used[strategy.root]
         order = walk(self.root, lambda index: [lead.node for lead in self.leads.get(index, ())])
-        self.steps = {index: step for step, index in enumerate((i for i in order if i in self.leads), 1)}
+        asking = (index for index in order if index in self.leads)
+        self.steps = {index: number for number, index in enumerate(asking, 1)}  # each step's number in the key
         self.priced = any(self._has_a_price(index) for index in self.steps)
 
     def _read_questions(self) -> None:
+        """Find each node's question, with its states in the key's order and its cuts between the concepts left."""
         order = StateOrder()
         in_order: dict[str, Question] = {}
         for index, node in enumerate(self.nodes):
@@ -129,6 +131,7 @@ class Outline:
         return leads
 
     def _set_leads(self, index: int, leads: list[Lead]) -> None:
+        """Give a step its leads, in words, with "anything else" last."""
         test = self.test_at(index)
         if test.is_cut and self.nodes[index].query == test.name and not self.strategy.rounds:
             leads = self._two_way(index, leads)
@@ -142,6 +145,7 @@ class Outline:
         """Replace a batch's leads by one for each way through the nodes that read its answers, if those are short."""
         tests = self.tests_of_batch(index)
         rows = []
+        # Each way so far: the node that it has come to, the words for each test, and what was read at each question.
         ways: list[tuple[int, dict[str, str], tuple[Reading, ...]]] = [(index, {}, ())]
         while ways:
             at, read, readings = ways.pop()
@@ -296,7 +300,10 @@ class Outline:
         """Return a step's cost and its set-ups. One that is named as a cut test is that test's own price."""
         node, test = self.nodes[index], self.test_at(index)
         setups = dict(node.setups)
-        return (node.cost + setups.pop(test.name, 0) if test.is_cut and not node.cost else node.cost), setups
+        if test.is_cut and not node.cost and test.name in setups:
+            own_price = setups.pop(test.name)
+            return own_price, setups
+        return node.cost, setups
 
     def _has_a_price(self, index: int) -> bool:
         node, (cost, setups) = self.nodes[index], self._prices(index)
@@ -361,8 +368,11 @@ def odds_words(leaf: Node) -> str:
     """Say how often a leaf is right, and what is likeliest of all that it does not name."""
     assert leaf.chance is not None
     named = _results(leaf) or leaf.concepts
-    others = (f"; next {plain(name)} {show_chance(p)}" for name, p in leaf.likeliest.items() if name not in named)
-    return f"{show_chance(leaf.chance)} right{next(others, '') if leaf.chance < 1 else ''}"
+    others = [name for name in leaf.likeliest if name not in named]
+    words = f"{show_chance(leaf.chance)} right"
+    if others and leaf.chance < 1:
+        words += f"; next {plain(others[0])} {show_chance(leaf.likeliest[others[0]])}"
+    return words
 
 
 def _results(node: Node) -> tuple[str, ...]:
