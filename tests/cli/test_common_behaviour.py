@@ -16,7 +16,6 @@ from gicsolve._text.columns import columns
 CHANCES = {"epsilon": "1/4", "delta": "1/4"}
 NOISE = "thresholds:n=4 --epsilon 1/4 --delta 1/4"
 STORED = Path(__file__).parent.parent / "stored"
-NOISE = "thresholds:n=4 --epsilon 1/4 --delta 1/4"
 SAMPLES = [
     "solve dead-lamp",
     "solve look-alikes",
