@@ -23,8 +23,11 @@ from gicsolve._text.outline import RUN_TOGETHER
 from gicsolve._text.terminal import plain, why_stopped
 from gicsolve._text.values import fit, show_likeliest, show_price
 
-WIDTH = 100
-MOST_CONFIRMED, CONFIRMING_WIDTH = 5, 4000  # the candidates that are described at the end, and the characters for each
+WIDTH = 100  # characters of a line
+LIST_WIDTH = 10 * WIDTH  # of a list that the user needs whole, such as the answers
+ALL_CANDIDATES_WIDTH = 1000 * WIDTH
+MOST_CONFIRMED = 5  # candidates that are described at the end
+CONFIRMING_WIDTH = 40 * WIDTH  # of each description
 LONGEST_LINE = 4096  # bytes
 MOST_IDLE_LINES = 100  # without an answer, so that endless input ends
 _COMMANDS = {"?": "skip", "skip": "skip", "don't know": "skip", "dont know": "skip"}
@@ -43,38 +46,39 @@ If an answer has a command's name, put a colon before the command: :undo"""
 def converse(session: Session, *, to_stderr: bool) -> None:
     """Ask the session's questions and read the answers from standard input, until it ends or the user does."""
     say = partial(click.echo, err=to_stderr)
-    is_typed = sys.stdin.isatty()
+    is_terminal = sys.stdin.isatty()
     say("Type an answer, ? if you don't know, undo, help, or quit.")
     idle_lines = 0
     while True:
         is_asking, turns = session.question is not None, len(session.history)
-        say("\n" + "\n".join(question(session) if is_asking else ending(session)))
-        if not is_asking and (not turns or (session.finished and not is_typed)):
+        say("\n" + "\n".join(_question_lines(session) if is_asking else _ending_lines(session)))
+        if not is_asking and (not turns or (session.finished and not is_terminal)):
             return
         say("> " if is_asking else "Type undo to go back, or press Enter to end: ", nl=False)
         sys.stdout.flush()
         line = sys.stdin.buffer.readline(LONGEST_LINE).decode(sys.stdin.encoding or "utf-8", "replace")
-        if not (line and is_typed):
-            say(plain(line.strip())[:WIDTH])  # as a terminal would have shown it
-        command = _command(line.strip(), session.answers) if line else "quit"
+        typed = line.strip()
+        if not (line and is_terminal):
+            say(plain(typed)[:WIDTH])  # as a terminal would have shown it
+        command = _command(typed, session.answers) if line else "quit"
         if command == "undo" and turns:
             session.undo()
         elif command == "help":
             say(_HELP)
         elif command == "list":
-            say(names(session.candidates or ["none"], ", ", 1000 * WIDTH))
+            say(_listed(session.candidates or ["none"], ", ", ALL_CANDIDATES_WIDTH))
         elif not is_asking:
             return
         elif command == "quit":
-            say(f"Stopped with {len(session.candidates):,} left: {names(session.candidates)}")
+            say(f"Stopped with {len(session.candidates):,} left: {_listed(session.candidates)}")
             return
         elif command == "skip":
             session.skip()
         elif command == "undo":
             say("There is nothing to undo.")
-        elif complaint := tell(session, line.strip()):
+        elif complaint := _pass_on(session, typed):
             say(complaint)
-        idle_lines = 0 if is_typed or len(session.history) > turns else idle_lines + 1
+        idle_lines = 0 if is_terminal or len(session.history) > turns else idle_lines + 1
         if idle_lines > MOST_IDLE_LINES:
             raise InputError(f"{MOST_IDLE_LINES} lines in a row held no answer", place="standard input")
 
@@ -84,15 +88,15 @@ def _command(typed: str, answers: tuple[str, ...]) -> str | None:
     return _COMMANDS.get(typed.casefold().removeprefix(":")) if find_answer(answers, typed) is None else None
 
 
-def names(items: Sequence[str], joint: str = ", ", width: int = WIDTH) -> str:
+def _listed(items: Sequence[str], joint: str = ", ", width: int = WIDTH) -> str:
     return fit([plain(name) for name in items], width, joint)
 
 
-def question(session: Session) -> list[str]:
+def _question_lines(session: Session) -> list[str]:
     """Return the lines that say where the session stands, and ask its next question."""
     test = session._test()
     heading = plain(_subject(test, str(session.question))).removesuffix("?")
-    choices = names(_with_prices(session, _choices(session)), " / ", 10 * WIDTH)
+    choices = _listed(_with_prices(session, _choices(session)), " / ", LIST_WIDTH)
     if _takes_numbers(session):
         choices = f"a number / {choices}"
     return [
@@ -134,6 +138,7 @@ def _subject(test: Test, query: str) -> str:
 
 
 def _outlook(session: Session) -> str:
+    """Say what is still to pay, and whether the question is proved to be the best."""
     if session.remaining_cost != INFINITY:
         outlook = f"at most {_cost(session, session.remaining_cost)} more to pay"
     else:
@@ -184,11 +189,12 @@ def _price(session: Session) -> str:
     return f" ({text})"
 
 
-def tell(session: Session, typed: str) -> str:
+def _pass_on(session: Session, typed: str) -> str:
     """Pass on what was typed, or return what is wrong with it. A number is first of all a reading."""
     test, choices = session._test(), _choices(session)
 
     def meant(text: str) -> str | None:
+        """Return the answer that has these words or this name, or else the only one whose words start so."""
         if (index := find_answer(list(choices), text)) is not None:
             return list(choices.values())[index]
         if (index := find_answer(session.answers, text)) is not None:
@@ -213,22 +219,22 @@ def tell(session: Session, typed: str) -> str:
     return ""
 
 
-def ending(session: Session) -> list[str]:
+def _ending_lines(session: Session) -> list[str]:
     """Return the lines that say what was found, once no question is left to ask."""
     instance = session._problem.instance
     if not session.candidates:
         lines = ["No candidate fits these answers. The nearest:"]
         for name, queries in session.nearest().items():
             subjects = [_subject(owning_test(instance, query), query) for query in queries]
-            lines.append(f"  {plain(name)}, which differs on {names(subjects)}")
+            lines.append(f"  {plain(name)}, which differs on {_listed(subjects)}")
         return [*lines, *_likeliest_lines(session)]
-    found = names(session.candidates, " or ", 10 * WIDTH)
+    found = _listed(session.candidates, " or ", LIST_WIDTH)
     if session._adviser.guesses:
         found = plain(session.output or "nothing")
     elif session.output is not None:
-        found = f"{plain(session.output)} ({names(session.candidates)})"
+        found = f"{plain(session.output)} ({_listed(session.candidates)})"
     elif session.classes:
-        found = f"{names(session.classes, ' or ')} ({names(session.candidates)})"
+        found = f"{_listed(session.classes, ' or ')} ({_listed(session.candidates)})"
     lines = [f"Found: {found}" if session.finished else f"No question left can tell these apart: {found}"]
     lines += _likeliest_lines(session)
     if session.likeliest and not session.finished:
@@ -236,7 +242,7 @@ def ending(session: Session) -> list[str]:
     wrong = session.wrong if session._problem.errors else {}
     for name, exchanges in wrong.items():
         said = [wrong_words(question_of(instance, query), answer) for query, answer in exchanges]
-        verdict = f"Wrong: {names(said, '; ', 10 * WIDTH)}" if said else "No answer was wrong."
+        verdict = f"Wrong: {_listed(said, '; ', LIST_WIDTH)}" if said else "No answer was wrong."
         lines.append(f"If it is {plain(name)}. {verdict}" if len(wrong) > 1 else verdict)
     total = _cost(session, session.spent)
     depends_on_target = session._problem.game.target_extras and len(session._position.alive) > 1

@@ -70,14 +70,11 @@ class GroupedCommand(click.Command):
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         """Write every option."""
-        groups: dict[str, list[click.Parameter]] = {heading: [] for heading in HEADINGS.values()}
-        for parameter in self.get_params(ctx):
-            groups.setdefault(_heading_of(parameter), []).append(parameter)
-        _write_groups(groups, ctx, formatter)
+        _write_groups([(_heading_of(parameter), parameter) for parameter in self.get_params(ctx)], ctx, formatter)
 
     def get_help(self, ctx: click.Context) -> str:
         """Return the short help."""
-        groups: dict[str, list[click.Parameter]] = {heading: [] for heading in HEADINGS.values()}
+        shown = []
         left_out = 0
         for parameter in self.params:
             heading = _heading_of(parameter)
@@ -85,11 +82,11 @@ class GroupedCommand(click.Command):
             if isinstance(parameter, Flag) and (parameter.is_rare or (is_for_reading and not self.for_tables)):
                 left_out += 1
             elif parameter.name != "help_all":
-                groups.setdefault("For reading a table" if is_for_reading else heading, []).append(parameter)
+                shown.append(("For reading a table" if is_for_reading else heading, parameter))
         formatter = ctx.make_formatter()
         self.format_usage(ctx, formatter)
         self.format_help_text(ctx, formatter)
-        _write_groups(groups, ctx, formatter)
+        _write_groups(shown, ctx, formatter)
         self.format_epilog(ctx, formatter)
         if left_out:
             formatter.write_paragraph()
@@ -101,9 +98,13 @@ def _heading_of(parameter: click.Parameter) -> str:
     return parameter.heading if isinstance(parameter, Flag) else HEADINGS["everyone"]
 
 
-def _write_groups(groups: dict[str, list[click.Parameter]], ctx: click.Context, formatter: click.HelpFormatter) -> None:
-    for heading, parameters in groups.items():
-        options = (parameter for parameter in parameters if isinstance(parameter, click.Option))
-        if records := [record for option in options if (record := option.get_help_record(ctx))]:
+def _write_groups(shown: list[tuple[str, click.Parameter]], ctx: click.Context, formatter: click.HelpFormatter) -> None:
+    """Write each option under its heading. The audiences come first, and then any other headings."""
+    groups: dict[str, list[tuple[str, str]]] = {heading: [] for heading in HEADINGS.values()}
+    for heading, parameter in shown:
+        if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
+            groups.setdefault(heading, []).append(record)
+    for heading, records in groups.items():
+        if records:
             with formatter.section(heading):
                 formatter.write_dl(records, col_max=24)

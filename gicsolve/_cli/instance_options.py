@@ -106,16 +106,21 @@ def instance_argument(command: Command) -> Command:
     @table_options
     @wraps(command)
     def wrapper(*, source: str, reading: Reading, **rest: Any) -> Any:
-        instance = gicsolve.load(source, limits=rest.get("limits"), **reading)
-        for line in instance.notes:
-            note(line)
-        return command(instance=instance, **rest)
+        return command(instance=load_with_notes(source, reading, rest.get("limits")), **rest)
 
     return wrapper
 
 
+def load_with_notes(source: str, reading: Reading, limits: gicsolve.Limits | None) -> gicsolve.Instance:
+    """Load an instance, and tell the user how it was read."""
+    instance = gicsolve.load(source, limits=limits, **reading)
+    for line in instance.notes:
+        note(line)
+    return instance
+
+
 def _pairs(key: str, items: Sequence[str]) -> dict[str, str]:
-    """Split each item at the last = that has something after it and no < or > before it, since names hold those.
+    """Split each item NAME=VALUE. A name may hold = and <=, so the split is at the last = that could end one.
 
     Where the part before the = is optional, as [COL=] is, an item without it is for every name: *.
     """

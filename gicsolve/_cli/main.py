@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import errno
 import gc
-import logging
 import os
 import signal
 import sys
-import traceback
 import warnings
 from contextlib import suppress
 from difflib import get_close_matches
@@ -36,6 +34,8 @@ _UNWRITABLE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF)
 
 
 class Commands(click.Group):
+    """The subcommands, each of which is imported only when it is asked for."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [name for names in COMMANDS.values() for name in names]
 
@@ -101,7 +101,7 @@ def run(arguments: list[str] | None = None) -> int:
         note("interrupted")
         return INTERRUPTED
     except Exception:
-        traceback.print_exc()
+        sys.excepthook(*sys.exc_info())  # prints the traceback
         note("error: this is a fault in gicsolve; please report it with the command and the input")
         return FAULT
     finally:
@@ -109,10 +109,10 @@ def run(arguments: list[str] | None = None) -> int:
 
 
 def main() -> NoReturn:
+    """Set up the process, run its command line, and exit."""
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(encoding="utf-8", errors="backslashreplace")
-    logging.getLogger("distributed.client").disabled = True  # it logs tracebacks for failures that get a message here
     gc.set_threshold(200_000)  # a large strategy is many small objects, and took a tenth longer at the default
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # as Ctrl-C, so that no file is left half written
     # NumPy would start a thread for each core as it loads, which is slow and would ignore --threads.

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-import signal
-import sys
+import inspect
 import threading
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import replace
-from functools import partial, wraps
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from collections.abc import Callable
+from functools import cached_property, partial, wraps
+from typing import Any, TypeAlias
 
 import click
 
-from gicsolve._model.exact import Exact, show_exact
+import gicsolve
 from gicsolve._model.goal import NAMED_KINDS, Goal
 from gicsolve._model.limits import DEFAULT_MEMORY_MB, Limits
 from gicsolve._model.options import DeclaredOption, declared_options
@@ -23,28 +19,40 @@ from gicsolve._solve.options import SolveOptions
 
 from .help import Flag
 
-if TYPE_CHECKING:
-    from rich.status import Status
-
 Command: TypeAlias = Callable[..., Any]
 Decorator: TypeAlias = Callable[[Command], Command]
-_Result = TypeVar("_Result")
-QUIET_SECONDS = 0.5  # before progress is shown
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 for_theorists = partial(click.option, cls=Flag, audience="theorists")
 rare_option = partial(click.option, cls=Flag, is_rare=True)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
+class _KeywordFlag(Flag):
+    """An option whose default is that of its keyword in a public function. It loads the function only to read that."""
+
+    def __init__(self, *arguments: Any, function: str, **settings: Any):
+        super().__init__(*arguments, show_default=True, **settings)
+        self.function = function
+        del self.default  # click's own, which would hide the property
+
+    @cached_property
+    def default(self) -> Any:  # type: ignore[override]
+        return inspect.signature(getattr(gicsolve, self.function)).parameters[str(self.name)].default
+
+
+def keyword_option(function: str, *names: str, **settings: Any) -> Decorator:
+    """Add the flag for a keyword of the public function of this name, with the default that it has there."""
+    return click.option(*names, cls=_KeywordFlag, function=function, **settings)
+
+
 def goal_options(command: Command) -> Command:
     """Add --goal, --radius, --delta, --within and --allow-ambiguous. The command receives `goal`."""
 
-    @click.option("--goal", type=click.Choice(NAMED_KINDS), help="What to find. [default: outputs or class, if any]")
-    @for_theorists("--radius", metavar="R", help="Stop once all survivors are less than R apart.")
-    @for_theorists("--delta", metavar="D", help="Stop at D·|C| + 1 survivors or fewer.")
+    @click.option("--goal", type=click.Choice(NAMED_KINDS), help="What to name. By default outputs or class, if any.")
+    @for_theorists("--radius", metavar="R", help="Stop once all concepts left are less than R apart.")
+    @for_theorists("--delta", metavar="D", help="Stop once at most D·|C| + 1 concepts are left.")
     @for_theorists("--within", metavar="EPS", help="Name any concept that is at most EPS from the target.")
-    @rare_option("--allow-ambiguous", is_flag=True, help="Let concepts stay together if no query can part them.")
+    @rare_option("--allow-ambiguous", is_flag=True, help="Let concepts stay together if no query is sure to part them.")
     @wraps(command)
     def wrapper(*, goal: str | None, **rest: Any) -> Any:
         of_goal = {key: rest.pop(key) for key in ("radius", "delta", "within", "allow_ambiguous")}
@@ -88,8 +96,8 @@ def _flag_of(declared: DeclaredOption, help_text: str | None) -> Decorator:
     return click.option(*names, cls=Flag, **settings)
 
 
-def _limit_options(**help_texts: str) -> Decorator:
-    """Add --json and the limits. The command receives `as_json` and `limits`."""
+def limit_options(**help_texts: str) -> Decorator:
+    """Add --json and the limits. The command receives `as_json` and `limits`. `help_texts` is as above."""
 
     def decorate(command: Command) -> Command:
         @json_option
@@ -104,84 +112,37 @@ def _limit_options(**help_texts: str) -> Decorator:
     return decorate
 
 
-run_options = _limit_options()
+run_options = limit_options()
 objective_options = options_of(SolveOptions, "minimize", "cap", "errors", "repeat")
 delta_option = click.option("--delta", metavar="D", required=True, help="The chance of failure allowed.")
-noise_options = with_options(
-    click.option("--flip", metavar="P", help="Flip every label at this rate."),
-    click.option("--margin", metavar="M", help="Massart noise: flip at uneven rates, drawn from the seed, to 1/2 − M."),
-    click.option("--massed", metavar="NU", help="Put this total noise on the points nearest the target's boundary."),
-    click.option("--seed", type=int, default=0, show_default=True, metavar="S", help="The same seed repeats a run."),
-)
+
+
+def noise_options(function: str) -> Decorator:
+    """Add the kinds of noise, and the seed, for the public function of this name."""
+    massart = "Massart noise: flip at uneven rates of up to 1/2 − M, drawn from the seed."
+    return with_options(
+        click.option("--flip", metavar="P", help="Flip every label at this rate."),
+        click.option("--margin", metavar="M", help=massart),
+        click.option(
+            "--massed", metavar="NU", help="Put this total noise on the points nearest the target's boundary."
+        ),
+        keyword_option(function, "--seed", type=int, metavar="S", help="The same seed repeats a run."),
+    )
 
 
 def spread_options(time_limit_help: str) -> Decorator:
     """Add the run options, as they apply to many searches. The command also receives `scheduler`."""
-    limits = _limit_options(
+    limits = limit_options(
         time_limit=time_limit_help,
-        threads="Processes to run at once. [default: the cores]",
-        memory_limit=f"For each search. [default: {DEFAULT_MEMORY_MB}, or a share of half of the memory]",
+        threads="The processes to run at once. By default one for each core.",
+        memory_limit=f"The most memory for each search. By default {DEFAULT_MEMORY_MB}, or at most its share of half.",
     )
     scheduler = options_of(SolveOptions, "scheduler", scheduler="Run on this dask.distributed cluster instead.")
     return with_options(limits, scheduler)
 
 
-def engine_option(*engines: str) -> Decorator:
-    text = "The method; the others serve to check the default."
-    choices = click.Choice(["search", *engines])
-    return rare_option("--engine", audience="developers", type=choices, default="search", show_default=True, help=text)
-
-
-class _Spinner:
-    """Shows a run's bounds on the terminal as they close, once it has taken a while."""
-
-    def __init__(self) -> None:
-        self._started = time.perf_counter()
-        self._status: Status | None = None
-
-    def show(self, quantity: str, lower_bound: Exact, upper_bound: Exact) -> None:
-        seconds = time.perf_counter() - self._started
-        if seconds < QUIET_SECONDS:
-            return
-        from rich.console import Console
-        from rich.text import Text
-
-        name, low, high = quantity.replace("_", " "), show_exact(lower_bound), show_exact(upper_bound)
-        if quantity in ("rows", "classes"):  # of a sweep or a hunt: those done, of how many
-            text = Text(f"{low} {name}" if high == "inf" else f"{low} of {high} {name}")
-        else:
-            text = Text(f"{low} ≤ {name} ≤ {high}   {seconds:.0f} s")
-        if self._status is None:
-            self._status = Console(stderr=True).status(text)
-            self._status.start()
-        self._status.update(text)
-
-    def stop(self) -> None:
-        if self._status is not None:
-            self._status.stop()
-
-
-@contextmanager
-def running(limits: Limits) -> Iterator[Limits]:
-    """Yield `limits` for one library call, which Ctrl-C or SIGTERM stops in good order. A terminal sees its bounds."""
-    stop = limits.stop or threading.Event()
-    spinner = _Spinner()
-
-    def interrupt(*_: object) -> None:
-        stop.set()
-        for number in STOP_SIGNALS:
-            signal.signal(number, signal.default_int_handler)  # a second one does not wait
-
-    previous = {number: signal.signal(number, interrupt) for number in STOP_SIGNALS}
-    try:
-        yield replace(limits, stop=stop, progress=spinner.show if sys.stderr.isatty() else None)
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
-        spinner.stop()
-
-
-def call(function: Callable[..., _Result], *arguments: Any, limits: Limits, **options: Any) -> _Result:
-    """Call a public function while `running`."""
-    with running(limits) as limits:
-        return function(*arguments, limits=limits, **options)
+def engine_option(function: str) -> Decorator:
+    """Add the choice between the search and CP-SAT, for the public function of this name."""
+    text = "The method; cpsat gives a second opinion."
+    engines = click.Choice(["search", "cpsat"])
+    return keyword_option(function, "--engine", audience="developers", is_rare=True, type=engines, help=text)

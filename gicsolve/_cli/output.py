@@ -26,6 +26,7 @@ _STARTED = time.perf_counter()
 
 
 def note(text: str) -> None:
+    """Print one line on standard error."""
     try:
         click.echo(plain(text), err=True)
     except BrokenPipeError:
@@ -41,6 +42,7 @@ def silence(*streams: TextIO) -> None:
 
 
 def show(result: _Record, as_json: bool, text: Callable[[_Record], str] = str) -> None:
+    """Print a result as JSON or as text."""
     if as_json:
         print_json(result.to_json())
     else:
@@ -48,14 +50,14 @@ def show(result: _Record, as_json: bool, text: Callable[[_Record], str] = str) -
 
 
 def after_plot(result: Result, plot: str | None, limits: Limits) -> int:
-    """The exit status of a run whose plot may have been interrupted, once its result stood."""
+    """Say that the plot was written, and return the exit status. Ctrl-C may have stopped just the plot."""
     if plot is not None and os.path.exists(plot):
         note(f"wrote {plot}")
     return INTERRUPTED if limits.stop and limits.stop.is_set() else EXIT_STATUS[result.status]
 
 
 def print_json(data: dict[str, Any]) -> None:
-    """One object on standard output. Its `seconds`, if any, become those of the whole run."""
+    """Print one object on standard output. Its `seconds`, if any, become those of the whole run."""
     if "seconds" in data:
         data = data | {"seconds": time.perf_counter() - _STARTED}
     click.echo(json.dumps(data, allow_nan=False))

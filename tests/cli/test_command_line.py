@@ -150,7 +150,30 @@ def test_no_output_replaces_an_input(cli, tmp_path, monkeypatch, line):
 def test_a_misspelling_gets_the_nearest_name(cli):
     assert "Did you mean 'solve'" in cli("slove", "fruit").err
     assert "--points" in cli("hunt", "-cc", "--pints", 2).err
-    assert cli("hunt", "-cc", "--points=2", "--threads", 1).status == 0
+
+
+@pytest.mark.parametrize("claim", ["-cc", "-log2(concepts)", "-halving", "-cc + ratio"])
+def test_a_claim_may_start_with_a_minus_whatever_its_letters(cli, claim, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run = cli("hunt", claim, "--points=2", "--threads", 1, "--json", "-o", "-found.json")
+    assert (run.status, run.json["expression"]) == (0, claim)
+    assert [path.name for path in tmp_path.iterdir()] == ["-found.json"]
+
+
+def test_a_flag_has_the_default_of_its_keyword(cli):
+    assert "[default: 64]" in cli("hunt", "--help").out
+    assert list(cli("sweep", "cube:n=1", "--json", "--threads", 1).json["rows"][0]["cells"]) == ["cc", "gic"]
+
+
+def test_every_world_says_how_it_was_read(cli, tmp_path):
+    (table := tmp_path / "t.csv").write_text("name,a,b\ng,0,0\nh,1,1\n")
+    run = cli(
+        "lower",
+        "worlds",
+        table,
+        *["--target", "g", "--target", "h", "--flip", "0.1", "--epsilon", "1/9", "--delta", "1/9"],
+    )
+    assert run.status == 0 and "names from 'name'" in run.err
 
 
 def test_a_closed_pipe_is_not_a_failed_check():

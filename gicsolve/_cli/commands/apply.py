@@ -1,5 +1,3 @@
-"""The `apply` command."""
-
 from __future__ import annotations
 
 from functools import partial

@@ -7,8 +7,9 @@ import click
 import gicsolve
 from gicsolve._cli.help import GroupedCommand
 from gicsolve._cli.instance_options import table_options
-from gicsolve._cli.options import call, goal_options, run_options
+from gicsolve._cli.options import goal_options, run_options
 from gicsolve._cli.output import EXIT_STATUS, FAILED_CHECK, PROVED, note, print_json
+from gicsolve._cli.running import call
 from gicsolve._io.reading import Reading
 from gicsolve._text.terminal import plain
 

@@ -1,41 +1,43 @@
 from __future__ import annotations
 
-import re
+from itertools import pairwise
 from typing import Any
 
 import click
 
 import gicsolve
 from gicsolve._cli.help import GroupedCommand
-from gicsolve._cli.options import call, spread_options
+from gicsolve._cli.options import keyword_option, spread_options
 from gicsolve._cli.output import EXIT_STATUS, FAILED_CHECK, note, show
+from gicsolve._cli.running import call
 
 
 class ClaimCommand(GroupedCommand):
-    """A command whose argument may start with one minus, while a misspelt option is still refused as such."""
-
-    ignore_unknown_options = True
+    """A command whose argument may start with a minus, as in -log2(cc), where click would look for short options."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        flags = [flag for parameter in self.get_params(ctx) for flag in parameter.opts]
-        for flag in (argument.partition("=")[0] for argument in args):
-            if re.fullmatch("--[a-z-]+", flag) and flag not in flags:
-                raise click.NoSuchOption(flag, possibilities=flags, ctx=ctx)
-        return super().parse_args(ctx, args)
+        options = [each for each in self.get_params(ctx) if isinstance(each, click.Option)]
+        take_values = {flag for each in options if not each.is_flag for flag in each.opts}
+        hidden = []
+        for before, argument in pairwise(["", *args]):
+            is_option = argument == "-h" or argument.startswith(("--", "-o"))
+            is_claim = argument.startswith("-") and not is_option and before not in take_values
+            hidden.append(f" {argument}" if is_claim else argument)  # after a space, the minus starts no option
+        return super().parse_args(ctx, hidden)
 
 
 @click.command("hunt", cls=ClaimCommand)
 @click.argument("claim")
-@click.option("--points", type=int, default=4, show_default=True, metavar="N", help="The most points of a class.")
-@click.option("--concepts", type=int, default=64, show_default=True, metavar="M", help="The most concepts.")
+@keyword_option("hunt", "--points", type=int, metavar="N", help="The most points of a class.")
+@keyword_option("hunt", "--concepts", type=int, metavar="M", help="The most concepts of a class.")
 @click.option("--vary", multiple=True, metavar="WHAT,...", help="Also vary prices, answer-prices, setups or priors.")
-@click.option("--most-price", type=int, metavar="P", help="The greatest price or prior. [default: 4]")
+@click.option("--most-price", type=int, metavar="P", help="With --vary: the greatest price or prior, by default 4.")
 @click.option("--exhaustive", is_flag=True, help="Examine every class, even past a few thousand.")
-@click.option("--steps", type=int, default=20_000, show_default=True, metavar="N", help="Classes to search, per size.")
-@click.option("--seed", type=int, default=0, show_default=True, metavar="S", help="For the local search.")
+@keyword_option("hunt", "--steps", type=int, metavar="N", help="The classes that the local search tries at each size.")
+@keyword_option("hunt", "--seed", type=int, metavar="S", help="The seed of the local search.")
 @click.option("--output", "-o", metavar="FILE", help="Save the class found as an instance file.")
 @click.option("--save", metavar="FILE", help="Save the work as it ends, and resume from it.")
-@spread_options("Stop the whole hunt then, with the best class so far.")
+@spread_options("Stop the whole hunt at this time, with the best class so far.")
 def command(claim: str, as_json: bool, **options: Any) -> int:
     """Look for a class that breaks a claim, or maximises an expression.
 
@@ -49,7 +51,7 @@ def command(claim: str, as_json: bool, **options: Any) -> int:
 
     Exits 1 for a counterexample, 0 if every class was examined, and 3 if the question stays open.
     """
-    result = call(gicsolve.hunt, claim, **options)
+    result = call(gicsolve.hunt, claim.strip(), **options)
     show(result, as_json)
     if options["output"] is not None:
         note("there is no class to write" if result.instance is None else f"wrote {options['output']}")

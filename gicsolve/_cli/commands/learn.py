@@ -8,16 +8,17 @@ import click
 import gicsolve
 from gicsolve._cli.help import GroupedCommand
 from gicsolve._cli.instance_options import instance_argument
-from gicsolve._cli.options import call, goal_options, run_options
+from gicsolve._cli.options import goal_options, keyword_option, run_options
 from gicsolve._cli.output import EXIT_STATUS, show
+from gicsolve._cli.running import call
 
 
 @click.command("learn", cls=GroupedCommand)
 @click.argument("learner")
-@click.option("--target", metavar="CONCEPT", help="Show the run against this concept. [default: a worst one]")
+@click.option("--target", metavar="CONCEPT", help="Show the run against this concept, by default a worst one.")
 @click.option("--order", metavar="QUERY,...", multiple=True, help="The queries that mellow tries first.")
 @click.option("--epsilon", metavar="E", help="The error that pac may make. --delta is then its chance of failure.")
-@click.option("--seed", type=int, default=0, show_default=True, metavar="S", help="Draws the pool of pac.")
+@keyword_option("learn", "--seed", type=int, metavar="S", help="The seed from which pac draws its pool.")
 @goal_options
 @run_options
 @instance_argument
@@ -34,12 +35,13 @@ def command(
     LEARNER is ratio, halving, spy, splitting, mellow, optimal, prior, information or pac; or all, to compare them.
     """
     from gicsolve._learners.api import comparison_text
-    from gicsolve._learners.learning import learning_text
 
-    delta = None
+    delta = None  # pac's chance of failure, for which --delta then stands in place of a goal
     if goal.delta is not None and (options["epsilon"] is not None or learner == "pac"):
         goal, delta = gicsolve.Goal(), goal.delta
-    names = [name for item in order for name in ([item] if item in instance.query_names else item.split(","))]
+    names = []
+    for item in order:
+        names += [item] if item in instance.query_names else item.split(",")  # a name may hold a comma
     result: Any = call(gicsolve.learn, learner, instance, goal=goal, order=names or None, delta=delta, **options)
-    show(result, as_json, partial(comparison_text, target=options["target"]) if learner == "all" else learning_text)
+    show(result, as_json, partial(comparison_text, target=options["target"]) if learner == "all" else str)
     return EXIT_STATUS[result.status]

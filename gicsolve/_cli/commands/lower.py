@@ -6,9 +6,10 @@ import click
 
 import gicsolve
 from gicsolve._cli.help import GroupedCommand
-from gicsolve._cli.instance_options import instance_argument, table_options
-from gicsolve._cli.options import call, delta_option, noise_options, run_options
+from gicsolve._cli.instance_options import instance_argument, load_with_notes, table_options
+from gicsolve._cli.options import delta_option, noise_options, run_options
 from gicsolve._cli.output import EXIT_STATUS, show
+from gicsolve._cli.running import call
 
 if TYPE_CHECKING:
     from gicsolve._io.reading import Reading
@@ -38,7 +39,7 @@ def coins(p: str, q: str, delta: str, as_json: bool, limits: gicsolve.Limits) ->
 @epsilon_option
 @delta_option
 @click.option("--target", "targets", metavar="CONCEPT", multiple=True, help="A world's target; repeat it for each.")
-@noise_options
+@noise_options("world_bound")
 @run_options
 @table_options
 def worlds(sources: tuple[str, ...], reading: Reading, as_json: bool, **options: Any) -> int:
@@ -46,7 +47,7 @@ def worlds(sources: tuple[str, ...], reading: Reading, as_json: bool, **options:
 
     The worlds are several instances that differ only in their noise, or one instance with several targets.
     """
-    instances = [gicsolve.load(source, **reading) for source in sources]
+    instances = [load_with_notes(source, reading, options["limits"]) for source in sources]
     result = call(gicsolve.world_bound, instances, **options)
     show(result, as_json)
     return EXIT_STATUS[result.status]
@@ -60,7 +61,7 @@ def worlds(sources: tuple[str, ...], reading: Reading, as_json: bool, **options:
 @run_options
 @instance_argument
 def hard(kind: str, instance: gicsolve.Instance, as_json: bool, **options: Any) -> int:
-    """Build hard worlds on a largest shattered set or star."""
+    """Build worlds that are hard to tell apart, on a largest shattered set or on a largest star."""
     result = call(gicsolve.hard_worlds, kind, instance, **options)
     show(result, as_json)
     return EXIT_STATUS[result.status]

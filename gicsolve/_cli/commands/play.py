@@ -10,25 +10,23 @@ import click
 import gicsolve
 from gicsolve._cli.help import GroupedCommand
 from gicsolve._cli.instance_options import instance_argument
-from gicsolve._cli.options import goal_options, objective_options, options_of, run_options
+from gicsolve._cli.options import goal_options, limit_options, objective_options, options_of
 from gicsolve._cli.output import PROVED, print_json
 from gicsolve._solve.options import SolveOptions
 
-SECONDS_A_QUESTION = 5.0
+SECONDS_A_QUESTION = 5
 
 
 @click.command("play", cls=GroupedCommand, for_tables=True)
 @goal_options
 @options_of(SolveOptions, "first", "rounds", "round_cost", "confidence", "error_cost", "flip")
 @objective_options
-@run_options
+@limit_options(time_limit=f"The time to search for each question, by default {SECONDS_A_QUESTION}.")
 @instance_argument
 def command(instance: gicsolve.Instance, limits: gicsolve.Limits, as_json: bool, **options: Any) -> int:
     """Identify one case, by answering the best questions one by one.
 
-    Type an answer or its start, a reading, several answers as a|b, ? if you don't know, undo, help, or quit.
-
-    --time-limit holds for each question, and is 5 seconds by default.
+    Type an answer or its start, a reading, several answers as a|b, ? if you don't know, undo, list, help, or quit.
     """
     from gicsolve._cli.dialogue import converse
 

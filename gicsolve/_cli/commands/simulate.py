@@ -7,23 +7,24 @@ import click
 import gicsolve
 from gicsolve._cli.help import GroupedCommand
 from gicsolve._cli.instance_options import instance_argument
-from gicsolve._cli.options import call, delta_option, noise_options, run_options
-from gicsolve._cli.output import EXIT_STATUS, show
+from gicsolve._cli.options import delta_option, keyword_option, noise_options, run_options
+from gicsolve._cli.output import EXIT_STATUS, note, show
+from gicsolve._cli.running import call
 from gicsolve._model.exact import read_exact
 from gicsolve._model.files import check_outputs
 from gicsolve._text.plots import check_plot
 
-PLOTTED_DOUBLINGS = 7
+PLOTTED_DOUBLINGS = 7  # of a single ε, at most
 
 
 @click.command("simulate", cls=GroupedCommand)
 @click.argument("learner")
 @click.option("--epsilon", metavar="E,...", required=True, help="The excess risk allowed; several give a table.")
 @delta_option
-@click.option("--trials", type=int, default=1000, show_default=True, metavar="N", help="Independent runs.")
-@click.option("--target", metavar="CONCEPT", help="Whose labels get the noise. [default: the middle concept]")
-@noise_options
-@click.option("--scale", default="1", metavar="F", help="Multiply every sample size; below 1, no guarantee holds.")
+@keyword_option("simulate", "--trials", type=int, metavar="N", help="The number of independent runs.")
+@click.option("--target", metavar="CONCEPT", help="The concept whose labels get the noise, by default the middle one.")
+@noise_options("simulate")
+@keyword_option("simulate", "--scale", type=str, metavar="F", help="Multiply each sample size; below 1, no guarantee.")
 @click.option("--repeats", type=int, metavar="K", help="Repeat each splitting test this often.")
 @click.option("--plot", metavar="FILE", help="Plot labels against 1/ε. One ε is joined by 2ε, 4ε, … up to 1/2.")
 @run_options
@@ -50,4 +51,5 @@ def command(
     show(result, as_json)
     if plot is not None:
         plot_labels(result.runs, plot, instance.name)
+        note(f"wrote {plot}")
     return EXIT_STATUS[result.status]

@@ -10,14 +10,17 @@ import click
 import gicsolve
 from gicsolve._cli.help import GroupedCommand
 from gicsolve._cli.instance_options import instance_argument
-from gicsolve._cli.options import call, goal_options, options_of, rare_option, run_options
+from gicsolve._cli.options import goal_options, options_of, rare_option, run_options
 from gicsolve._cli.output import BAD_INPUT, EXIT_STATUS, INTERRUPTED, LIMIT, note, print_json
+from gicsolve._cli.running import call
 from gicsolve._keys.suffixes import FORMATS, LAYOUTS, TITLED, check_format, format_of
 from gicsolve._model.errors import InputError, UnsupportedError
 from gicsolve._model.files import check_outputs
 from gicsolve._solve.options import SolveOptions
 
-WHOLE_TREE, START_OF_TREE = 120, 30  # lines
+WHOLE_TREE = 120  # the most lines of a tree that is printed whole
+START_OF_TREE = 30  # the lines that are printed of a larger one
+NAMES_WIDTH = 70  # characters, for the names on one line of it
 
 
 @click.command("solve", cls=GroupedCommand, for_tables=True)
@@ -35,7 +38,9 @@ WHOLE_TREE, START_OF_TREE = 120, 30  # lines
     help="Write the strategy here, as .html, .docx, .md, .svg, .json and so on.",
 )
 @rare_option("--title", audience="key makers", metavar="TEXT", help="The heading of a key or a page.")
-@rare_option("--layout", audience="key makers", type=click.Choice(LAYOUTS), help="A key's form. [default: bracketed]")
+@rare_option(
+    "--layout", audience="key makers", type=click.Choice(LAYOUTS), help=f"A key's form, by default {LAYOUTS[0]}."
+)
 @run_options
 @instance_argument
 def command(
@@ -57,19 +62,19 @@ def command(
             "both print to standard output; add --output FILE for the strategy", place="--json and --format"
         )
     files = {output: form or format_of(output) for output in outputs}
-    for output in files:
+    for output, own_form in files.items():
         check_outputs(instance._inputs, **SolveOptions(**options).output_files(), output=output)
-    if title is not None and set(TITLED).isdisjoint([form, *files.values()]):
-        raise UnsupportedError("it heads a key or a page; ask for one with --output or --format", place="--title")
-    if layout is not None and set(TITLED).isdisjoint([form, *files.values()]):
-        raise UnsupportedError("it lays out a key; ask for one with --output or --format", place="--layout")
+        check_format(own_form, output)
     if form and not files:
         check_format(form, None)
-    for output, own_form in files.items():
-        check_format(own_form, output)
+    if set(TITLED).isdisjoint([form, *files.values()]):
+        if title is not None:
+            raise UnsupportedError("it heads a key or a page; ask for one with --output or --format", place="--title")
+        if layout is not None:
+            raise UnsupportedError("it lays out a key; ask for one with --output or --format", place="--layout")
     is_exported = bool(form or files)
     if is_exported:
-        options["partial"] = True
+        options["partial"] = True  # a key that stops short is better than no file
     result = call(gicsolve.solve, instance, limits=limits, **options)
 
     def render(form: str, output: str | None) -> str:
@@ -122,7 +127,7 @@ def _short_tree(strategy: gicsolve.Strategy) -> list[str]:
     from gicsolve._text.outline import Outline
 
     outline = Outline(strategy)
-    lines = list(islice(tree_lines(outline, 70), WHOLE_TREE + 1))
+    lines = list(islice(tree_lines(outline, NAMES_WIDTH), WHOLE_TREE + 1))
     if len(lines) <= WHOLE_TREE:
         return lines
     return [*lines[:START_OF_TREE], f"... {len(outline.steps):,} steps in all; see --format and --output for the rest"]

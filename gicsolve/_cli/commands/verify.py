@@ -7,8 +7,9 @@ import click
 import gicsolve
 from gicsolve._cli.help import GroupedCommand
 from gicsolve._cli.instance_options import table_options
-from gicsolve._cli.options import call, run_options
+from gicsolve._cli.options import run_options
 from gicsolve._cli.output import EXIT_STATUS, FAILED_CHECK, note, show
+from gicsolve._cli.running import call
 from gicsolve._model.errors import UnsupportedError, exclusive
 from gicsolve._model.files import check_outputs
 from gicsolve._model.spelling import option
@@ -25,7 +26,9 @@ if TYPE_CHECKING:
 )
 @click.option("--markdown", is_flag=True, help="Print the table as Markdown, with each claim's source and statement.")
 @click.option("--plot", metavar="FILE", help="Plot GIC ≤ CC ≤ ratio learner ≤ bound for each instance.")
-@click.option("--save", default="violations", show_default=True, metavar="FOLDER", help="For violating instances.")
+@click.option(
+    "--save", default="violations", show_default=True, metavar="FOLDER", help="Save each violating instance there."
+)
 @run_options
 @table_options
 def command(
@@ -40,7 +43,8 @@ def command(
     """Check the papers' theorems on these instances, or on bundled ones.
 
     An INSTANCE may be any source of `sweep`: a folder, a family with ranges, or classes:points=N.
-    A violation exits 1. The printed claims that are false are reported as errata, and do not.
+    The exit status is 1 if a theorem is violated. A claim that is known to be false as it was printed counts as an
+    erratum, and not as a violation.
     """
     from gicsolve._research.sources import build_all
     from gicsolve._research.theorems.text import plot_chain, verification_markdown
@@ -61,6 +65,7 @@ def command(
     if plot is not None:
         try:
             plot_chain(result, plot)
+            note(f"wrote {plot}")
         except UnsupportedError as error:
             note(f"warning: {error}")
     return status
