@@ -6,8 +6,13 @@ Is either of two bits 1? With one look, a lottery errs in the worst world with a
 >>> from gicsolve._model.chances import Chances
 >>> tests = [ChanceTest(1, Chances.sure([0, 0, 1, 1])), ChanceTest(1, Chances.sure([0, 1, 0, 1]))]
 >>> game = ChanceGame(tests, outputs_of=[[0], [1], [1], [1]])
->>> print(least_loss(game, 1, Clock()).upper_bound, least_loss(game, 1, Clock(), weights=[1, 1, 1, 1]).upper_bound)
-1/3 1/4
+>>> print(Solver(game, Clock()).least_loss(budget=1).upper_bound)
+1/3
+
+Under an even prior, the best strategy errs less often:
+
+>>> print(Solver(game, Clock(), weights=[1, 1, 1, 1]).least_loss(budget=1).upper_bound)
+1/4
 """
 
 from __future__ import annotations
@@ -50,7 +55,7 @@ class Solver:
         self.greatest_budget = self.cheapest * MOST_REPEATS if game.repeats_help else game.total_price
         self.engine = engine
         self._kernel: Kernel | None = None
-        self._known: list[PlayedPlan] = []
+        self._known: list[PlayedPlan] = []  # the strategies that the minimax tasks have found
         fits = self.greatest_budget + game.total_price < _kernel.MAX_TOTAL_COST
         if engine == "search" and not (_kernel.is_built() and fits):
             self.engine = "python"
@@ -58,13 +63,18 @@ class Solver:
             with suppress(Stopped):  # the other tasks then stop too, each with the strategy that makes no test
                 self._kernel = Kernel(game, clock.with_grace(), without)
 
-    def task(self, budget: int | None, threshold: Threshold | None = None) -> Task:
-        """Return the search within a budget. Only a game without repeats can do without one."""
-        if not self.game.repeats_help and (budget is None or budget > self.greatest_budget):
-            budget = self.greatest_budget
+    def useful_budget(self, budget: int | None) -> int:
+        """Return as much of a budget as a strategy can use. Only a game without repeats can do without one."""
+        if not self.game.repeats_help:
+            return self.greatest_budget if budget is None else min(budget, self.greatest_budget)
         assert budget is not None
         if budget > self.greatest_budget:
             raise TooLarge(f"it allows more than {MOST_REPEATS:,} tests on a path", place=option("cap"))
+        return budget
+
+    def task(self, budget: int | None, threshold: Threshold | None = None) -> Task:
+        """Return the search within a budget, which has not yet begun."""
+        budget = self.useful_budget(budget)
         if self.weights is None:
             task: Task = MinimaxTask(self.game, budget, partial(self._under_prior, budget), self._known, self.clock)
         else:
@@ -85,15 +95,3 @@ class Solver:
         with suppress(Stopped):
             task.run(after_step=after_step)
         return task.optimum()
-
-
-def least_loss(
-    game: ChanceGame,
-    budget: int | None,
-    clock: Clock,
-    *,
-    weights: Sequence[int] | None = None,
-    threshold: Threshold | None = None,
-) -> Optimum:
-    """Solve a game at one budget. For several, keep a `Solver`, which says what the arguments mean."""
-    return Solver(game, clock, weights).least_loss(budget, threshold)

@@ -18,7 +18,7 @@ from .task import Optimum, Task, Threshold
 FIRST_EFFORT = 2_000_000  # for each budget that is tried; it doubles in each round
 LAST_EFFORT = 2_000_000_000  # for the error or the floor, once the cost is settled
 MOST_UNDECIDED = 3  # budgets that a round tries in vain, while it doubles them to find a first strategy
-MOST_CURVE_STRIDES = 32
+MOST_CURVE_STRIDES = 32  # in which a curve goes from the budget 0 up to the cap
 
 
 class LeastCost(NamedTuple):
@@ -62,6 +62,7 @@ class _BudgetSearch:
         self.effort = FIRST_EFFORT
 
     def run(self) -> None:
+        """Close the bounds. Raises Stopped at a limit, or if even the most repeats that are allowed are not enough."""
         self._look_at_floor()
         while self.lower_bound < self.upper_bound:
             if self.lower_bound > self.greatest:
@@ -102,6 +103,7 @@ class _BudgetSearch:
         self.effort *= 2
 
     def _bisect(self) -> None:
+        """Try the middle budget. If that stays undecided, try others that may be easier, and else raise the effort."""
         lower, upper = int(self.lower_bound), int(self.upper_bound)
         middle = (lower + upper - 1) // 2
         budgets = [middle, upper - 1, (middle + upper) // 2, (lower + middle) // 2]
@@ -153,15 +155,15 @@ class Curve(NamedTuple):
 
 def error_curve(solver: Solver, cap: int | None) -> Curve:
     """Return the least errors at those budgets up to the cap at which they fall."""
-    if cap is None or not solver.game.repeats_help:
-        cap = solver.greatest_budget if cap is None else min(cap, solver.greatest_budget)
+    cap = solver.useful_budget(cap)
     tasks = {cap: solver.task(cap)}
     is_complete = False
     with suppress(Stopped):
         _trace_curve(solver, cap, tasks)
         is_complete = True
     points: list[Optimum] = []
-    for found in sorted((task.optimum() for task in tasks.values()), key=lambda o: (o.worst_cost, o.upper_bound)):
+    optima = [task.optimum() for task in tasks.values()]
+    for found in sorted(optima, key=lambda each: (each.worst_cost, each.upper_bound)):
         if not points or found.upper_bound < points[-1].upper_bound:
             points.append(found)
     at_cap = tasks[cap].optimum()

@@ -7,12 +7,13 @@ for that, the kernel settles the near ties in whole numbers.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from itertools import count
 from math import ceil, floor, ldexp
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 
@@ -34,12 +35,18 @@ BEAM_SHARE = 8  # likewise the beams, which lower the upper bound
 FAR_APART = Fraction(3, 2)  # while the upper bound is so many times the lower one, the beams get as much as the search
 FIRST_NEGLIGIBLE = 1 / 1024  # of the loss: a beam or a probe does not search a state that can change it by less
 GOOD_GAIN = 0.75  # a beam that brings the loss down to this share is followed by a finer one, and not a wider one
-MOST_BEAM_STEPS = 8000  # or 16 for each world; so that a beam's plan can be replayed even after a time limit
+# A beam's plan stays small, so that it can be replayed even after a time limit.
+MOST_BEAM_STEPS = 8000
+BEAM_STEPS_PER_WORLD = 16  # if that allows more
 # A high confidence may need a larger plan. It may have so many steps for each second that is allowed, up to the most.
 STEPS_PER_SECOND, MOST_CONFIDENT_STEPS = 500, 200_000
-TICKS_PER_CALL = 100_000
+# The work in Python is counted too.
+TICKS_PER_CALL = 100_000  # to the kernel
+TICKS_PER_PLACE = 10_000  # of a replay
+TICKS_PER_LIKELIHOOD = 500  # at each of its places
 LEAST_FLOAT = ldexp(1, -1000)  # a positive share stays positive; the kernel stops if it has to use one so small
-FULL = Scope()
+FULL = Scope()  # the search that is not narrowed
+_Found = TypeVar("_Found")
 
 
 class Kernel:
@@ -51,15 +58,15 @@ class Kernel:
         self.unit = Fraction(1) if game.error_price is None else game.error_price  # the kernel's loss of 1
         clock = clock.share()
         clock.reserve(4 * game.size * len(game.tests), "the search's copy of the table")
-        settings = _kernel.Settings(
-            clock.memory_bytes * 3 // 4, clock.threads, without=without
-        )  # the rest is for plans
+        memory_bytes = clock.memory_bytes * 3 // 4  # the rest is for plans
+        settings = _kernel.Settings(memory_bytes, clock.threads, without=without)
         self.search = _kernel.native.ChanceSearch(_native_game(game), _native_tests(game, clock), settings)
         self.scope_numbers = count(1)
         self._weights: Sequence[int] | None = None
         self._most_tests = 0  # on a path of any search so far
 
     def weigh(self, weights: Sequence[int]) -> None:
+        """Give the worlds these weights, unless they have them."""
         if weights is not self._weights:
             total = sum(weights)
             shares = [max(weight / total, LEAST_FLOAT) if weight else 0 for weight in weights]
@@ -67,6 +74,7 @@ class Kernel:
             self._weights = weights
 
     def tolerance(self, budget: int) -> float:
+        """Return by how much a loss may be wrong. The memo may hold losses from searches with larger budgets."""
         self._most_tests = max(self._most_tests, self.search.most_tests(budget))
         return self.search.tolerance(self._most_tests)
 
@@ -103,8 +111,21 @@ def _native_tests(game: ChanceGame, clock: Clock) -> Iterator[NativeTest]:
 
 
 def _answers_cancel(kinds: Sequence[Sequence[tuple[int, int]]]) -> bool:
-    """Whether one of each of two answers is equally likely in all worlds, and possible."""
+    """Whether to get each of the two answers once has the same chance, above 0, in all worlds. It then says nothing."""
     return all(len(kind) == 2 for kind in kinds) and len({kind[0][1] * kind[1][1] for kind in kinds}) == 1
+
+
+def _wider(width: int) -> int:
+    return width + 1 + width // 4
+
+
+def _finer(beam: Scope, loss: float, loss_before: float) -> Scope:
+    """Return the beam to follow one that has lowered the loss, and whose plan has room to grow."""
+    if loss * FIRST_NEGLIGIBLE < beam.negligible / 2:  # it is too coarse for a loss that has fallen so far
+        return beam._replace(negligible=max(beam.negligible / 16, loss * FIRST_NEGLIGIBLE))
+    if loss < loss_before * GOOD_GAIN:  # going finer costs far less than going wider
+        return beam._replace(negligible=beam.negligible / 4)
+    return beam._replace(width=_wider(beam.width), negligible=beam.negligible / 2)
 
 
 class KernelTask(Task):
@@ -115,14 +136,14 @@ class KernelTask(Task):
         super().__init__(Fraction(0), kernel.unit)
         self.kernel, self.weights, self.clock = kernel, weights, clock
         is_ample = not game.repeats_help and budget >= game.total_price
-        self.budget = -1 if is_ample else budget
+        self.budget = -1 if is_ample else budget  # the kernel's -1 is no budget
         # Every strategy's loss is a whole number of grains.
         most_tests = kernel.search.most_tests(self.budget)
         self._grain = Fraction(1, sum(weights) * game.denominator**most_tests * kernel.unit.denominator)
         self._played: PlayedPlan | None = None
         self._unplayed: Plan | None = [None]  # a better plan, if there is one; it is small
         self._beam = Scope(next(kernel.scope_numbers), width=1, negligible=FIRST_NEGLIGIBLE)
-        self._most_steps: float = max(MOST_BEAM_STEPS, 16 * game.size)
+        self._most_steps: float = max(MOST_BEAM_STEPS, BEAM_STEPS_PER_WORLD * game.size)
         self._probe_step = 1 / 4  # of the gap between the bounds
         self._probe_negligible = FIRST_NEGLIGIBLE  # of that step
 
@@ -163,6 +184,7 @@ class KernelTask(Task):
     # ---- The three searches
 
     def _search_fully(self, effort: int) -> None:
+        """Try for the optimum. If that is found, the bounds are as near as floats can bring them."""
         limit = self._aim() + 2 * self._tolerance()
         found = self._bounds(FULL, limit, effort)
         if found is None:
@@ -186,21 +208,16 @@ class KernelTask(Task):
             found = self._bounds(beam, limit, end - self.work)
             if found is None:
                 return
-            width, negligible = beam.width + 1 + beam.width // 4, beam.negligible
-            if found[1] < limit:
+            next_beam = beam._replace(width=_wider(beam.width))
+            if found[1] < limit:  # it betters the best plan
                 plan, loss = self._plan(beam, self.clock)
-                may_grow = self._is_small(plan, spare=2)
-                if not self._is_small(plan):
-                    width, negligible = beam.width, 4 * negligible
-                elif may_grow and loss * FIRST_NEGLIGIBLE < negligible / 2:
-                    width, negligible = beam.width, max(negligible / 16, loss * FIRST_NEGLIGIBLE)
-                elif may_grow and loss < limit * GOOD_GAIN:  # going finer costs far less than going wider
-                    width, negligible = beam.width, negligible / 4
-                elif may_grow:
-                    negligible /= 2
-                if self._is_small(plan):
+                if not self._is_small(plan):  # a coarser beam has a smaller plan
+                    next_beam = beam._replace(negligible=4 * beam.negligible)
+                else:
                     self._offer(plan, loss)
-            self._beam = Scope(next(self.kernel.scope_numbers), width, negligible)
+                    if self._is_small(plan, growth=2):
+                        next_beam = _finer(beam, loss, limit)
+            self._beam = next_beam._replace(number=next(self.kernel.scope_numbers))
 
     def _run_probes(self, effort: int) -> None:
         """A probe tries to show only that the loss is a step above the lower bound, and passes over unlikely states."""
@@ -208,7 +225,8 @@ class KernelTask(Task):
         while self.work < end and not self.is_done:
             lower = self._in_kernel(self.lower_bound)
             step = (self._aim() - lower) * self._probe_step + 2 * self._tolerance()
-            probe = Scope(next(self.kernel.scope_numbers), 0, step * self._probe_negligible, is_optimistic=True)
+            negligible = step * self._probe_negligible
+            probe = Scope(next(self.kernel.scope_numbers), negligible=negligible, is_optimistic=True)
             found = self._bounds(probe, lower + step, end - self.work)
             if found is None:
                 self._probe_step /= 4
@@ -246,8 +264,9 @@ class KernelTask(Task):
         bound = Fraction(found - self._tolerance()) * self.kernel.unit
         self.lower_bound = max(self.lower_bound, ceil(bound / self._grain) * self._grain)
 
-    def _is_small(self, plan: Plan, spare: int = 1) -> bool:
-        return spare * len(plan) <= self._most_steps
+    def _is_small(self, plan: Plan, growth: int = 1) -> bool:
+        """Whether the plan could be replayed after a time limit, even if it were `growth` times as large."""
+        return growth * len(plan) <= self._most_steps
 
     def _offer(self, plan: Plan, loss: float) -> None:
         """Keep a small plan, if it is better. It is replayed only if it stays the best."""
@@ -256,6 +275,7 @@ class KernelTask(Task):
             self.upper_bound, self._unplayed, self.has_plan = bound, plan, True
 
     def _replay(self, plan: Plan, clock: Clock) -> None:
+        """Price a plan exactly, check that against what the search has said, and keep it if it is the best."""
         played = play(self.kernel.game, plan, self.weights, clock)
         loss = weighted_mean(played.losses, self.weights)
         is_over_budget = 0 <= self.budget < played.worst_cost
@@ -263,29 +283,28 @@ class KernelTask(Task):
             raise InternalError("a strategy does not replay as the search has priced it", place="the least error")
         if loss <= self.upper_bound:
             self.upper_bound, self._played, self._unplayed = loss, played, None
-        self.work += sum(len(place.likelihoods) + 20 for place in played.places) * 500
+        self.work += sum(TICKS_PER_PLACE + TICKS_PER_LIKELIHOOD * len(place.likelihoods) for place in played.places)
 
     # ---- Calls to the kernel
 
     def _bounds(self, scope: Scope, limit: float, effort: int) -> tuple[float, float] | None:
-        found: tuple[float, float] | None = self._call("bounds", limit, scope, effort, self.clock)
-        return found
+        return self._call(partial(self.kernel.search.bounds, self.budget, limit, scope, effort), self.clock)
 
     def _plan(self, scope: Scope, clock: Clock, *, exactly: bool = False) -> tuple[Plan, float]:
-        found: tuple[Plan, float] | None = self._call("plan", exactly, scope, ANY_EFFORT, clock)
+        found = self._call(partial(self.kernel.search.plan, self.budget, exactly, scope, ANY_EFFORT), clock)
         if found is None:
             raise Stopped
         return found
 
-    def _call(self, method: str, argument: object, scope: Scope, effort: int, clock: Clock) -> Any:
-        """Return what the kernel's method does, or None if the effort runs out. Raises Stopped at a limit."""
+    def _call(self, method: Callable[[float, int, Callable[[], bool]], _Found | None], clock: Clock) -> _Found | None:
+        """Return what a method of the kernel finds, or None if its effort runs out. Raises Stopped at a limit."""
         if clock.expired:
             raise Stopped
         search = self.kernel.search
         self.kernel.weigh(self.weights)
         nodes, work = search.nodes, search.work
-        limits = effort, clock.seconds_left, -1 if clock.nodes_left is None else clock.nodes_left
-        found = getattr(search, method)(self.budget, argument, scope, *limits, lambda: not clock.interrupted)
+        nodes_left = -1 if clock.nodes_left is None else clock.nodes_left
+        found = method(clock.seconds_left, nodes_left, lambda: not clock.interrupted)
         clock.spend(search.nodes - nodes)
         self.work += search.work - work + TICKS_PER_CALL
         if found is None and (search.out_of_memory or search.has_underflowed):

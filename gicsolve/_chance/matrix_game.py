@@ -15,6 +15,9 @@ from numpy.typing import NDArray
 
 from gicsolve._model.limits import Clock, MemoryWatch
 
+MOST_SCALED = 2**20  # a charge, as a multiple of the first column's greatest
+MOST_SECONDS = 1e6  # the solver takes no infinite time limit
+
 
 class Suggestion(NamedTuple):
     """A solution in floating point, with its basis, from which the exact solver starts."""
@@ -43,7 +46,7 @@ class FloatGame:
         """As shares of the first column's worst case, and cut off where they would swamp it."""
         if not self._scale:
             self._scale = max(charges) or 1
-        return np.array([min(charge, self._scale << 20) / self._scale for charge in charges])
+        return np.array([min(charge, self._scale * MOST_SCALED) / self._scale for charge in charges])
 
     def solve(self, columns: Sequence[Sequence[int]], clock: Clock) -> Suggestion | None:
         """`columns` may only have grown. None if rounding or the time limit has defeated the solver."""
@@ -55,7 +58,7 @@ class FloatGame:
             solver.Objective().SetCoefficient(column, 1)
             for row, charge in zip(self._rows, self.floats[-1].tolist(), strict=True):
                 row.SetCoefficient(column, charge + 1)
-        solver.SetTimeLimit(int(1000 * min(clock.seconds_left, 1e6)) + 1)
+        solver.SetTimeLimit(int(1000 * min(clock.seconds_left, MOST_SECONDS)) + 1)
         if solver.Solve() != solver.OPTIMAL:
             return None
         prior = np.array([row.dual_value() for row in self._rows]).clip(0)

@@ -41,8 +41,8 @@ class MinimaxTask(Task):
         super().__init__(Fraction(0), Fraction(1) if game.error_price is None else game.error_price)
         self.game, self.budget, self.under_prior, self.known, self.clock = game, budget, under_prior, known, clock
         self.memory = MemoryWatch(clock)
-        self.prior: Sequence[int] = [1] * game.size  # the weights that give each bound
-        self.lottery: Mapping[int, int] = {}
+        self.prior: Sequence[int] = [1] * game.size  # the weights that give the lower bound
+        self.lottery: Mapping[int, int] = {}  # a weight for each column; they give the upper bound
         self.plans: list[PlayedPlan] = []
         self.columns: list[list[int]] = []  # each plan's losses, over `denominator`
         self.denominator = 1
@@ -56,7 +56,7 @@ class MinimaxTask(Task):
         program, denominator = FloatGame(self.game.size), self.denominator
         needed: set[int] = set()  # the columns that have refuted an exact prior; each round adds one
         while True:
-            if denominator != self.denominator:
+            if denominator != self.denominator:  # all the columns have been scaled
                 program, denominator = FloatGame(self.game.size), self.denominator
             self.memory.check()
             found = program.solve(self.columns, self.clock)
@@ -74,7 +74,7 @@ class MinimaxTask(Task):
 
     def optimum(self) -> Optimum:
         if not self.plans:
-            self._add(self.under_prior(self.prior).optimum().lottery[0][1])
+            self._add(self.under_prior(self.prior).optimum().likeliest_plan)
         whole = sum(self.lottery.values())
         drawn = sorted(self.lottery.items(), key=lambda item: -item[1])
         lottery = [(Fraction(weight, whole), self.plans[column]) for column, weight in drawn]
@@ -111,25 +111,27 @@ class MinimaxTask(Task):
         """
         self.clock.step()
         task = self.under_prior(prior)
+        work_before = self.work
+
+        def take_over() -> None:
+            """The task's work is part of this one's, and its lower bound holds for the worst world too."""
+            self.work = work_before + task.work
+            if task.lower_bound > self.lower_bound:
+                self.lower_bound, self.prior = task.lower_bound, prior
+
         try:
             while not task.is_done and (exactly or not task.is_near):
-                work = task.work
                 task.step()
-                self.work += task.work - work
-                if task.lower_bound > self.lower_bound:
-                    self.lower_bound, self.prior = task.lower_bound, prior
+                take_over()
                 may_decide = self.threshold is not None and not self.threshold.admits(task.upper_bound)
                 if not may_decide and task.has_plan and (to_beat is None or task.upper_bound < to_beat):
                     break
                 yield
         except Stopped:
-            self._add(task.optimum().lottery[0][1])
+            self._add(task.optimum().likeliest_plan)
             raise
-        work = task.work
-        plan = task.optimum().lottery[0][1]
-        self.work += task.work - work
-        if task.lower_bound > self.lower_bound:
-            self.lower_bound, self.prior = task.lower_bound, prior
+        plan = task.optimum().likeliest_plan
+        take_over()
         if tuple(plan.losses) not in self._numbers:
             self.known.append(plan)
         column = self._add(plan)
@@ -168,4 +170,5 @@ class MinimaxTask(Task):
 
 
 def _whole(shares: NDArray[np.float64]) -> list[int]:
+    """Return shares as whole weights."""
     return [round(share * GRAIN) for share in shares.tolist()]

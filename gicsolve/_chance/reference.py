@@ -21,12 +21,12 @@ from gicsolve._model.strategy import Step
 
 from .task import Optimum, Task
 
-TICKS_PER_NODE = 100_000
+TICKS_PER_NODE = 100_000  # what a node counts as, in the kernel's unit of work
 
 
 class Best(NamedTuple):
     loss: Fraction  # for each unit of weight
-    step: int
+    step: int  # the number of the step of `Recursion.plan` that meets it
 
 
 class Recursion:

@@ -31,6 +31,10 @@ class Optimum(NamedTuple):
     prior: Sequence[int]  # weights under which no strategy's loss is below the lower bound
 
     @property
+    def likeliest_plan(self) -> PlayedPlan:
+        return self.lottery[0][1]
+
+    @property
     def worst_cost(self) -> int:
         return max(plan.worst_cost for _, plan in self.lottery)
 

@@ -1,10 +1,12 @@
-"""Meets all oracles by fixing their answers one query at a time. It suits queries with many answers, on which the
-loop of `oracles.py` takes a round for each way to combine them.
+"""Covers all oracles by fixing their answers one query at a time.
 
-An oracle is *hard* if it has no certificate within a limit. Any few fixed answers leave a set and some money. If a
-strategy finishes that set with that money, the oracle is not hard: those answers, and what the strategy asks of it, are
-a certificate. And a hard oracle cannot give any query an answer that finishes such a set. So each fixed answer narrows
-the answers of all the other queries, until one of them has none.
+It suits queries with many answers, on which the loop of `oracles.py` takes a round for each way to combine them.
+
+An oracle is *hard* if it has no certificate within a limit. Any few fixed answers leave a set of concepts, and a
+part of the limit, which is the *money*. If a strategy finishes that set with that money, the oracle is not hard: those
+answers, and what the strategy asks of it, are a certificate. And a hard oracle cannot give any query an answer that
+finishes such a set: each of its answers has *slack*, which is more concepts than may survive. So each fixed answer
+narrows the answers of all the other queries, until one of them has none.
 
 A symmetry that keeps the fixed answers takes hard oracles to hard oracles. So once no hard oracle adds a certain answer
 to them, none adds any of its images.
@@ -29,6 +31,8 @@ STRATEGY_EFFORT = 3_000_000  # in ticks, for each try at a strategy that finishe
 LEAST_MEAN_ANSWERS = 3  # for each query; with fewer, the oracle loop does better alone
 SYMMETRY_AFTER_STEPS = 30  # that an answer took to rule out, from which its images are looked for
 SYMMETRY_EFFORT_PER_STEP = 3_000_000  # in ticks, for that
+SYMMETRY_TICKS_PER_SECOND = 1e8  # of the time that is left, so that it takes at most a tenth
+TURNS_AT_THE_COST = 4  # for each turn at the limit of one query more
 MOST_SLACK = 2**16 - 1
 Slack: TypeAlias = NDArray[np.uint16]  # by query and answer: the fewest concepts to spare that it leaves in any set
 
@@ -64,7 +68,7 @@ def can_branch(search: OracleSearch) -> bool:
         and problem.game.is_plain
         and sum(map(len, search.choices)) >= LEAST_MEAN_ANSWERS * len(search.choices)
         and fits_kernel(problem)
-        and 4 * cells < search.clock.memory_bytes  # its table fits in half of the memory that it takes
+        and 4 * cells < search.clock.memory_bytes  # it takes half of the memory, and its table may fill half of that
     )
 
 
@@ -80,7 +84,7 @@ class Branching:
         self.clock.hold(self.clock.memory_bytes // 2)  # which the oracle loop goes on using
         self.strategies = open_search(self.problem, self.clock, SearchOptions())
         self.steps = 0
-        self.images_ruled_out = 0  # answers
+        self.images_ruled_out = 0  # the answers that symmetry has spared, which the tests look at
 
     def exhaust(self, limit: int) -> Generator[None, None, bool]:
         """Yield between steps, and return True if no oracle is hard. False means that it has given up.
@@ -93,7 +97,7 @@ class Branching:
         assert first is not None
         stack = [self._children(root, first)]
         most_queries = limit // max(int(self.costs.min()), 1)
-        show_at = 3 * most_queries + 1
+        show_at = 3 * most_queries + 1  # the depth at which an oracle is next shown; it grows by a third each time
         while stack:
             self.clock.step()
             self.steps += 1
@@ -133,6 +137,7 @@ class Branching:
                 continue
             started = self.steps
             kept = self.problem.queries[query].answers.mask(int(answer))
+            # The sets that this answer makes smaller, and that can pay for it and for one more query.
             cut = (each for each in node.sets if each.money - cost >= cheapest and each.concepts & ~kept)
             fresh = [Remainder(each.money - cost, each.concepts & kept) for each in cut]
             fresh.sort(key=lambda each: (each.money, each.concepts.bit_count()))
@@ -164,7 +169,8 @@ class Branching:
         colours = np.zeros(self.problem.size, np.intp)
         for query in node.fixed:
             colours = np.unique(colours * self.width + self._codes[query], return_inverse=True)[1]
-        found = self.strategies.symmetries(colours.tolist(), int(min(effort, self.clock.seconds_left * 1e8)))
+        effort = int(min(effort, self.clock.seconds_left * SYMMETRY_TICKS_PER_SECOND))
+        found = self.strategies.symmetries(colours.tolist(), effort)
         return [
             Symmetry(np.array(concepts), np.array(queries))
             for concepts, queries in found
@@ -222,7 +228,7 @@ def upper_bounds(search: OracleSearch) -> Generator[int | None, None, None]:
     ended: set[int] = set()
     while True:
         yield None
-        for limit, turns in ((search.cost, 4), (search.cost + cheapest, 1)):
+        for limit, turns in ((search.cost, TURNS_AT_THE_COST), (search.cost + cheapest, 1)):
             if limit < cheapest or limit in ended:
                 continue
             if limit not in running:

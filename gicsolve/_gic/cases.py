@@ -120,6 +120,7 @@ class CaseSearch:
             put_answer(self.cover, self.problem, query, answer)
 
     def _keep(self, given: Given, branching: Branches | None) -> Given:
+        """Note a case that is settled, and return it."""
         self.cases.setdefault(given, branching)
         self._memory.check()
         return given

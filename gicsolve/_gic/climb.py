@@ -7,17 +7,19 @@ that are nearly hard. Mastermind's hardest oracle is found here in seconds.
 from __future__ import annotations
 
 import random
+from typing import TypeAlias
 
 import numpy as np
 
 from gicsolve._model.bits import mask_of
 
-from .oracles import OracleSearch
+from .oracles import MANY_QUERIES, OracleSearch
 
 CLUSTER_SIZES = (4, 8, 16, 32)  # a climb starts from the oracle that keeps most of so many similar concepts
 ANSWERS_TRIED = 4  # for each query of a certificate
-MOST_CLASHES = 6  # counted for each of those answers
+MOST_CLASHES = 6  # counted for each of those answers; a clash is a cheap certificate that the answer lets in
 SETBACKS = 60  # moves that open up another cheap certificate, before a climb starts afresh
+Move: TypeAlias = tuple[int, int]  # a query, and its new answer
 
 
 def climb(search: OracleSearch, seconds: float) -> None:
@@ -35,7 +37,7 @@ def climb(search: OracleSearch, seconds: float) -> None:
         setbacks = 0
         while setbacks < SETBACKS and search.clock.seconds < deadline:
             rng.shuffle(order)
-            chosen = search.find(order, 64)
+            chosen = search.find(order, MANY_QUERIES)
             if chosen is None:
                 search.certify()
                 return
@@ -43,18 +45,22 @@ def climb(search: OracleSearch, seconds: float) -> None:
             if not moves:
                 return
             rng.shuffle(moves)
-            best = moves[0]
-            fewest = MOST_CLASHES
-            for move in moves:
-                clashes = _clashes(search, *move, order, fewest)
-                if clashes < fewest:
-                    best = move
-                    fewest = clashes
-                if fewest == 0:
-                    break
-            else:
+            move, clashes = _best_move(search, moves, order)
+            if clashes:
                 setbacks += 1
-            search.adopt([best])
+            search.adopt([move])
+
+
+def _best_move(search: OracleSearch, moves: list[Move], order: list[int]) -> tuple[Move, int]:
+    """Return the first move that lets in the fewest cheap certificates, and how many those are."""
+    best, fewest = moves[0], MOST_CLASHES
+    for move in moves:
+        clashes = _clashes(search, *move, order, fewest)
+        if clashes < fewest:
+            best, fewest = move, clashes
+        if fewest == 0:
+            break
+    return best, fewest
 
 
 def _rank_answers(search: OracleSearch, rng: random.Random) -> list[list[int]]:

@@ -46,7 +46,7 @@ class Cover:
     If `recording`, a search that finds no cover leaves the nodes of its proof in `refutation`, as JSON.
     """
 
-    without: tuple[str, ...] = ()  # techniques that tests switch off
+    without: tuple[str, ...] = ()  # techniques that tests and benchmarks switch off
     refutation = b""
 
     def __init__(

@@ -43,7 +43,8 @@ class KernelCover(Cover):
         alive = _kernel.as_words(self.alive, self.rule.size)
         try:
             chosen = self._search.within(alive, min(limit, _kernel.MAX_TOTAL_COST), offered, self.clock.step)
-        except MemoryError:
+        except MemoryError:  # the proof does not fit
+            self.clock.note("memory")
             raise Stopped from None
         self.refutation = self._search.refutation
         return chosen

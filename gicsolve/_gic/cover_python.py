@@ -16,6 +16,8 @@ from gicsolve._model.stop_rules import AtMost, SharedOutput
 
 from .cover import Cover
 
+RATE_BITS = 64  # after the binary point, of a cost per element; it only orders the sets
+
 
 class PythonCover(Cover):
     """A branch-and-bound search for a cover. Its techniques have the names of the kernel's."""
@@ -26,7 +28,7 @@ class PythonCover(Cover):
             if not self.rule.is_finished(self.left_by(offered)):
                 return None
             if "greedy_cover" not in self.without:
-                chosen = self.greedy(offered)
+                chosen = self._greedy(offered)
                 if self.price(chosen) <= limit:
                     return chosen
         return self.search(limit, offered) if limit >= 0 else None
@@ -38,7 +40,7 @@ class PythonCover(Cover):
         while pending:
             self.clock.step()
             alive, allowed, chosen = pending.pop()
-            money = limit - self.price(chosen)  # only a set-up can take it below 0
+            money = limit - self.price(chosen)  # what is left to spend; only a set-up can take it below 0
             if money >= 0 and self.rule.is_finished(alive):
                 return self.trim(chosen)
             gains = self._gains(alive, (index for index in allowed if self.costs[index] <= money))
@@ -54,7 +56,7 @@ class PythonCover(Cover):
         self.refutation = b"[%b]" % bytes(nodes[:-1])
         return None
 
-    def greedy(self, offered: Sequence[int]) -> list[int]:
+    def _greedy(self, offered: Sequence[int]) -> list[int]:
         """Takes the set that removes most per unit of cost, until done. The offered sets must hold a cover."""
         alive = self.alive
         chosen = []
@@ -84,7 +86,7 @@ class PythonCover(Cover):
 
     def _by_rate(self, gains: dict[int, int]) -> list[int]:
         """The sets in rising order of cost per element removed, which is taken in fixed point for speed."""
-        return sorted(gains, key=lambda index: (self.costs[index] << 64) // gains[index])
+        return sorted(gains, key=lambda index: (self.costs[index] << RATE_BITS) // gains[index])
 
     def _examine(self, alive: int, gains: dict[int, int], money: int) -> dict[str, Any]:
         """The proof's node: a bound that refutes it; or else an unfinished set, and the sets that cut it."""

@@ -10,7 +10,7 @@ from gicsolve._model.errors import InternalError, UnsupportedError
 from gicsolve._model.limits import Clock, Stopped
 
 MAX_TOTAL = 2**53  # above it the solver's objective is no longer exact
-MAX_TERMS = 10_000_000  # the solver cannot be held to a memory limit, so its input is
+MAX_TERMS = 10_000_000  # in a model, since the solver itself cannot be held to a memory limit
 WAKE_SECONDS = 0.02  # between two looks at the clock, while the solver runs
 
 

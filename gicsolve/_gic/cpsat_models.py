@@ -18,16 +18,9 @@ QUICK = {"cp_model_presolve": False, "symmetry_level": 0, "cp_model_probing_leve
 
 
 class CpsatCover(PythonCover):
-    """A minimum-cost certificate model. It takes only the greedy start from the search in Python."""
+    """The search for a cover as a model. Only the greedy first try is that of the search in Python."""
 
-    def within(self, limit: int, offered: Sequence[int]) -> list[int] | None:
-        self.clock.step()
-        if not self.rule.is_finished(self.left_by(offered)):
-            return None
-        if "greedy_cover" not in self.without:
-            chosen = self.greedy(offered)
-            if self.price(chosen) <= limit:
-                return chosen
+    def search(self, limit: int, offered: Sequence[int]) -> list[int] | None:
         model, bought, _ = self._build_model(offered, limit)
         values = model.decide(**QUICK)
         return None if values is None else self._read(values, offered, bought, limit)
@@ -106,9 +99,11 @@ class CpsatProposer:
         self._literals: dict[int, dict[int, int]] = {}
 
     def forbid(self, certificate: Iterable[tuple[int, int]]) -> None:
+        """Rule out every oracle that gives all these answers."""
         self._model.clause([~self._declare(query)[answer] for query, answer in certificate])
 
     def propose(self) -> Mapping[int, int] | None:
+        """Answers to the queries that certificates have used, or None if no oracle is left."""
         values = self._model.decide(**QUICK)
         if values is None:
             return None

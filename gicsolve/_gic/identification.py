@@ -22,8 +22,11 @@ from .climb import climb
 from .oracles import Hardest, OracleSearch
 
 ENGINES = ("search", "cpsat")
-FEW_ORACLES_LOG2 = 12  # up to here no strategy is consulted, so that GIC ≤ CC compares independent numbers
-ROUNDS_BEFORE_HELP = 2048  # and again whenever the rounds have doubled
+# With at most 2^this oracles no strategy is consulted, so that a check of GIC ≤ CC compares independent numbers.
+FEW_ORACLES_LOG2 = 12
+ROUNDS_BEFORE_HELP = 2048  # of the loop, after which `_seek_help` runs; and again whenever the rounds have doubled
+CLIMB_SHARE = 1 / 3  # of the time so far, for the local search that it makes
+STRATEGY_SHARE = 1 / 6  # likewise, for its search for a strategy
 ROUNDS_BEFORE_BRANCHING = 16
 BRANCHING_TURNS = 8  # for each round of the loop
 
@@ -77,7 +80,7 @@ def _run_rounds(search: OracleSearch, upper_bound: Exact) -> Exact:
     try:
         for rounds, _ in enumerate(search.rounds(search.choices)):
             search.clock.report("gic", search.cost * unit, upper_bound)
-            if rounds >= ROUNDS_BEFORE_HELP and rounds.bit_count() == 1:
+            if rounds >= ROUNDS_BEFORE_HELP and rounds.bit_count() == 1:  # a power of two
                 upper_bound = min(upper_bound, _seek_help(search))
             if rounds == ROUNDS_BEFORE_BRANCHING and search.engine == "search" and can_branch(search):
                 branching = upper_bounds(search)
@@ -115,13 +118,13 @@ def _seek_help(search: OracleSearch) -> Exact:
     clock = search.clock
     current = list(search.oracle)
     seconds = clock.seconds
-    climb(search, seconds / 3)
+    climb(search, seconds * CLIMB_SHARE)
     if search.infinite:
         return INFINITY
     search.adopt(enumerate(current))
     if not search.problem.game.strategies_bound_gic:
         return INFINITY
-    return cost_complexity(search.problem, clock.share(seconds / 6, quiet=True), polish=False).upper_bound
+    return cost_complexity(search.problem, clock.aside(seconds * STRATEGY_SHARE), polish=False).upper_bound
 
 
 def name_oracle(problem: Problem, oracle: Sequence[int]) -> dict[str, str]:

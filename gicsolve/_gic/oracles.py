@@ -20,6 +20,7 @@ from .sat import SatProposer
 Certificate: TypeAlias = tuple[tuple[int, int], ...]  # queries, each with its answer
 Choices: TypeAlias = Sequence[Sequence[int]]  # for each query, the answers that an oracle may pick
 FEW_QUERIES = 12  # the fewest among which a certificate is first sought
+MANY_QUERIES = 64  # from which their number doubles after each failure, and no longer grows by a quarter
 
 
 class Proposer(Protocol):
@@ -67,7 +68,7 @@ class OracleSearch:
     picks from `choices` contains one of them, and every other answer lies inside one of `choices` that is as dear.
     """
 
-    focus = True  # tests switch it off
+    focus = True  # whether the most used queries are tried first; tests switch it off
 
     def __init__(self, problem: Problem, clock: Clock, engine: str = "search"):
         check_prices(problem.instance, "gic")
@@ -99,12 +100,13 @@ class OracleSearch:
 
     def choices_of(self, concept: int) -> list[list[int]]:
         """The choices that agree with a concept."""
-        return [
-            query.answers.of(concept)
-            if query.answers.codes is not None
-            else [answer for answer in hardest if query.answers.masks[answer] >> concept & 1]
-            for query, hardest in zip(self.problem.queries, self.choices, strict=True)
-        ]
+        choices = []
+        for query, hardest in zip(self.problem.queries, self.choices, strict=True):
+            if query.answers.codes is not None:
+                choices.append(query.answers.of(concept))
+            else:
+                choices.append([answer for answer in hardest if query.answers.masks[answer] >> concept & 1])
+        return choices
 
     def adopt(self, answers: Iterable[tuple[int, int]]) -> None:
         """Changes the current oracle's answers to these queries."""
@@ -134,7 +136,7 @@ class OracleSearch:
             chosen = self.cover.within(self.cost, order[:width])
             if chosen is not None or width >= len(order):
                 return chosen
-            width += width // 4 if width < 64 else width
+            width += width // 4 if width < MANY_QUERIES else width
 
     def rounds(self, choices: Choices) -> Iterator[None]:
         """Meets all the oracles that pick from `choices`, or one without a certificate. Yields between rounds."""
@@ -158,7 +160,7 @@ class OracleSearch:
             if proposal is None:
                 return
             self.adopt(proposal.items())
-        self.certificates = []
+        self.certificates = []  # an oracle has none
 
     def exhaust(self, choices: Choices) -> bool:
         """Runs all the rounds, and says whether every oracle had a certificate."""

@@ -29,12 +29,12 @@ from gicsolve._model.spelling import option
 from .backend import POLL_SECONDS, ClusterLost, Lost, pack_job, run_packed
 
 CONNECT_SECONDS = 10
-RECOUNT_SECONDS = 2
+RECOUNT_SECONDS = 2  # between two counts of the workers
 FROZEN_SECONDS = 60  # after which a scheduler that has not answered counts as lost
-JOBS_A_THREAD = 3  # so that no worker waits for the network
-WATCH_SECONDS = 0.25
+JOBS_PER_THREAD = 3  # so that no worker waits for the network
+WATCH_SECONDS = 0.25  # between two looks, on a worker, at whether its job was cancelled
 USABLE_MEMORY = 0.7  # of a worker's limit. By default Dask pauses a worker at 0.8, and restarts it at 0.95.
-LEAST_MEMORY_MB = 4
+LEAST_MEMORY_MB = 4  # that a job gets, however full its worker is
 
 
 class Cluster:
@@ -78,7 +78,7 @@ class Cluster:
         return workers
 
     def capacity(self) -> int:
-        return max(1, JOBS_A_THREAD * sum(self.workers().values()))
+        return max(1, JOBS_PER_THREAD * sum(self.workers().values()))
 
     def submit(
         self, function: Callable[..., Any], job: object, done: Callable[[Any], None], worker: str | None = None

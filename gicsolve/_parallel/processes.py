@@ -39,7 +39,7 @@ class Processes:
         self._stopping = False
 
     def capacity(self) -> int:
-        return 2 * self._count
+        return 2 * self._count  # so that each child has its next job waiting
 
     def submit(self, function: Callable[..., Any], job: object, done: Callable[[Any], None]) -> None:
         future = self._threads.submit(self._run, pickle.dumps((pack_job(function, job), self._memory_mb)))

@@ -13,6 +13,7 @@ from gicsolve._model.problem import Problem
 from .policy import Policy, VersionSpace
 
 TIE = 1e-9  # floats this close, as a ratio, may be equal numbers
+LEAST_INFORMATION = 1e-12  # in nats; any less is taken for a rounding error
 
 
 def _shares(problem: Problem, concepts: NDArray[np.intp]) -> NDArray[np.float64]:
@@ -97,7 +98,7 @@ def information_per_cost(problem: Problem) -> Policy:
         for query, setups in game.setups_of.items():
             prices[query] += game.setup_cost(setups & game.unpaid(space._state)) / scale
         with np.errstate(divide="ignore", invalid="ignore"):
-            rates = np.where(information > TIE / 1000, information / np.maximum(prices, 0), 0)
+            rates = np.where(information > LEAST_INFORMATION, information / np.maximum(prices, 0), 0)
         rates[~space._counter.informative(space._mask)] = -1
         return space.instance.query_names[int(np.argmax(rates >= rates.max() * (1 - TIE)))]
 

@@ -21,6 +21,7 @@ from gicsolve._model.strategy import Plan, Step, names_of
 from .tallies import AnswerCounter
 
 LEAST_REPEATS = 32  # the questions that are put to a user's policy a second time, to catch a random draw
+NAMES_SHOWN = 6  # of the concepts, in a message
 
 
 class VersionSpace:
@@ -91,7 +92,14 @@ class VersionSpace:
 
 
 Policy: TypeAlias = Callable[[VersionSpace], str | tuple[str, Hashable]]
-Situation: TypeAlias = tuple[int, Hashable, str | None]  # the game's state, the policy's memory, and the last answer
+
+
+class Situation(NamedTuple):
+    """All that a policy's choice may depend on."""
+
+    state: int  # the game's
+    memory: Hashable = None
+    answer: str | None = None  # the last one, if there is a memory
 
 
 class Walk(NamedTuple):
@@ -109,8 +117,8 @@ def walk(problem: Problem, policy: Policy, clock: Clock, *, trusted: bool = True
     counter = AnswerCounter(problem)
     game = problem.game
     watch = MemoryWatch(clock)
-    tables = 3 * problem.size * len(problem.queries)  # the counter's copies of the answers
-    root: Situation = (game.start, None, None)
+    table_bytes = 3 * problem.size * len(problem.queries)  # the counter's copies of the answers
+    root = Situation(game.start)
     numbers = {root: 0}
     plan: list[Step] = [None]
     choices: dict[Situation, tuple[int, Hashable]] = {}
@@ -118,30 +126,31 @@ def walk(problem: Problem, policy: Policy, clock: Clock, *, trusted: bool = True
     stack = [(root, dearest)]
     try:
         while stack:
-            state, spent = stack.pop()
-            if problem.rule.is_finished(state[0] & problem.everything):
+            situation, spent = stack.pop()
+            if problem.rule.is_finished(situation.state & problem.everything):
                 continue
             clock.step()
-            clock.check_memory(tables)
+            clock.check_memory(table_bytes)
             watch.check()
-            index, memory = _consult(policy, VersionSpace(counter, *state))
-            choices[state] = index, memory
+            index, memory = _consult(policy, VersionSpace(counter, *situation))
+            choices[situation] = index, memory
             branches = {}
-            for answer, price, after in game.branches(state[0], index):
+            for answer, price, after in game.branches(situation.state, index):
                 dearest = max(dearest, spent + price)
                 heard = None if memory is None else problem.queries[index].answers.names[answer]
-                child = (after & game.start, memory, heard)  # a policy does not see what each target has been charged
+                child = Situation(after & game.start, memory, heard)  # without what each target has been charged
                 branches[answer] = numbers.setdefault(child, len(plan))
                 if branches[answer] == len(plan):
                     plan.append(None)
                     stack.append((child, spent + price))
-            plan[numbers[state]] = (index, branches)
+            plan[numbers[situation]] = (index, branches)
     except Stopped:
         return Walk(None, dearest * game.unit)
+    repeats = 0 if trusted else max(len(choices), LEAST_REPEATS)
     with suppress(Stopped):
-        for state, choice in islice(cycle(choices.items()), 0 if trusted else max(len(choices), LEAST_REPEATS)):
+        for situation, choice in islice(cycle(choices.items()), repeats):
             clock.check_time()
-            _check_repeat(policy, VersionSpace(counter, *state), *choice)
+            _check_repeat(policy, VersionSpace(counter, *situation), *choice)
     return Walk(plan, dearest * game.unit)
 
 
@@ -175,8 +184,7 @@ def answer_price(space: VersionSpace, query: int, answer: int) -> int:
 
 def is_informative(space: VersionSpace, query: str) -> bool:
     """Whether every answer to the query rules out some concept."""
-    masks = space._problem.queries[query_index(space.instance, query)].answers.masks
-    return all(space._mask & mask != space._mask for mask in masks)
+    return space._problem.game.is_move(space._state, query_index(space.instance, query))
 
 
 def _consult(policy: Policy, space: VersionSpace) -> tuple[int, Hashable]:
@@ -188,9 +196,10 @@ def _consult(policy: Policy, space: VersionSpace) -> tuple[int, Hashable]:
             f"the policy returned {choice!r:.60}; expected a query's name, or a pair (query, memory)", place="learner"
         )
     if not is_informative(space, query):
+        names = ", ".join(space.concepts[:NAMES_SHOWN]) + (", …" if len(space.concepts) > NAMES_SHOWN else "")
         raise InputError(
-            f"the policy asked {query!r}, which may rule out none of {', '.join(space.concepts[:6])}"
-            f"{', …' if len(space.concepts) > 6 else ''}; it must choose among the version space's `queries`",
+            f"the policy asked {query!r}, which may rule out none of {names}; "
+            "it must choose among the version space's `queries`",
             place="learner",
         )
     try:

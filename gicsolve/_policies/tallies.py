@@ -22,11 +22,20 @@ class AnswerCounter:
         self.problem = problem
 
     @cached_property
-    def _codes(self) -> tuple[list[int], NDArray[Any], int]:
-        """The queries whose answers do not overlap, `codes[concept, query]` for them, and the most answers."""
-        answers = {index: q.answers for index, q in enumerate(self.problem.queries) if not q.answers.overlap}
-        codes = np.array([column.codes for column in answers.values()]).reshape(len(answers), self.problem.size)
-        return list(answers), np.ascontiguousarray(codes.T), max((len(a.names) for a in answers.values()), default=1)
+    def _clean(self) -> list[int]:
+        """The queries whose answers do not overlap."""
+        return [index for index, query in enumerate(self.problem.queries) if not query.answers.overlap]
+
+    @cached_property
+    def _codes(self) -> NDArray[Any]:
+        """Each concept's answer to each of those queries."""
+        codes = np.array([self.problem.queries[index].answers.codes for index in self._clean])
+        return np.ascontiguousarray(codes.reshape(len(self._clean), self.problem.size).T)
+
+    @cached_property
+    def _width(self) -> int:
+        """The most answers that any of them has."""
+        return max((len(self.problem.queries[index].answers.names) for index in self._clean), default=1)
 
     @cached_property
     def overlapping(self) -> list[int]:
@@ -36,8 +45,8 @@ class AnswerCounter:
         self, concepts: NDArray[np.intp], weights: NDArray[np.float64] | None = None
     ) -> Iterator[tuple[list[int], NDArray[Any]]]:
         """Blocks of the queries whose answers do not overlap, each with `tally[query, answer]` of these concepts."""
-        clean, codes, width = self._codes
-        rows = codes[concepts]
+        clean, width = self._clean, self._width
+        rows = self._codes[concepts]
         if width <= 2 and weights is None:
             ones = rows.sum(axis=0, dtype=np.int64)
             yield clean, np.array([len(rows) - ones, ones]).T
@@ -45,12 +54,10 @@ class AnswerCounter:
         stride = max(1, CELLS_AT_ONCE // max(width, len(rows)))
         for start in range(0, len(clean), stride):
             block = rows[:, start : start + stride]
-            cells = block + np.arange(block.shape[1]) * width
+            cells = block + np.arange(block.shape[1]) * width  # a number for each answer of each query
             by_cell = None if weights is None else weights.repeat(block.shape[1])
-            yield (
-                clean[start : start + stride],
-                np.bincount(cells.ravel(), by_cell, block.shape[1] * width).reshape(-1, width),
-            )
+            tally = np.bincount(cells.ravel(), by_cell, block.shape[1] * width)
+            yield clean[start : start + stride], tally.reshape(-1, width)
 
     def concepts_in(self, concept_mask: int) -> NDArray[np.intp]:
         return np.flatnonzero(unpack(concept_mask, self.problem.size))

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from gicsolve import Limits, _kernel
 from gicsolve._chance import in_kernel
-from gicsolve._chance.api import Solver, least_loss
+from gicsolve._chance.api import Solver
 from gicsolve._chance.budgets import error_curve, least_cost
 from gicsolve._chance.task import Threshold
 from gicsolve._model.bits import mask_of
@@ -114,10 +114,10 @@ def test_beams_probes_and_threads_keep_the_value(monkeypatch, rules, seed):
 @pytest.mark.parametrize("weights", [[1] * 5, None])
 def test_a_run_that_is_stopped_anywhere_has_honest_bounds(weights):
     game = laboratory(5, 5, 3)
-    value = least_loss(game, 3, Clock(), weights=weights).upper_bound
+    value = Solver(game, Clock(), weights).least_loss(3).upper_bound
     for nodes in (0, 1, 2, 5, 9, 20, 50, 200):
         clock = Clock(Limits(threads=1, node_limit=nodes))
-        found = least_loss(game, 3, clock, weights=weights)
+        found = Solver(game, clock, weights).least_loss(3)
         assert found.lower_bound <= value <= found.upper_bound
         assert found.lower_bound == found.upper_bound or clock.stopped_by == "nodes"
         if weights:
@@ -127,13 +127,13 @@ def test_a_run_that_is_stopped_anywhere_has_honest_bounds(weights):
 @needs_kernel
 def test_the_curves_of_pairs_leave_room_for_the_search():
     clock = Clock(Limits(threads=1, memory_limit=100, node_limit=20_000))
-    least_loss(laboratory(30, 40, 1), 20, clock, weights=[1] * 30)
+    Solver(laboratory(30, 40, 1), clock, [1] * 30).least_loss(20)
     assert clock.stopped_by == "nodes"
 
 
 @pytest.mark.parametrize("strict", [False, True])
 def test_a_threshold_is_decided_even_at_the_value_itself(strict):
     game = laboratory(4, 4, 1)
-    value = least_loss(game, 2, Clock()).upper_bound
-    found = least_loss(game, 2, Clock(), threshold=Threshold(value, strict))
+    value = Solver(game, Clock()).least_loss(2).upper_bound
+    found = Solver(game, Clock()).least_loss(2, Threshold(value, strict))
     assert (found.lower_bound if strict else found.upper_bound) == value
