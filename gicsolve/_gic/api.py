@@ -9,6 +9,7 @@ from gicsolve._io.load import Source, load
 from gicsolve._model.errors import UnsupportedError
 from gicsolve._model.files import FilePath, check_outputs
 from gicsolve._model.goal import Goal
+from gicsolve._model.instance import Instance
 from gicsolve._model.limits import Clock, Limits, Stopped
 from gicsolve._model.pools import for_pools
 from gicsolve._model.price_kinds import check_prices
@@ -76,17 +77,20 @@ def gic(
             f"it draws GPIC against δ, so it needs the concept goal or {option('delta')}, with no ambiguity",
             place=option("plot"),
         )
-    try:
-        problem = Problem.of(instance, goal, share)
-    except Stopped:
-        return with_empty_proof(unstarted_result("gic", instance, goal, clock), proof)
-    if proof is None:
-        result = identification_cost(problem, share, engine=engine)
-    else:
-        result = gic_with_proof(problem, share, proof, engine)
+    result = _gic_of_whole(instance, goal, share, engine, proof)
     if plot is not None:
         plot_curves(plot, [partial_curve(instance, clock, engine)], source=instance.name, x_label="δ", y_label="cost")
     return result
+
+
+def _gic_of_whole(instance: Instance, goal: Goal, clock: Clock, engine: str, proof: FilePath | None) -> Result:
+    try:
+        problem = Problem.of(instance, goal, clock)
+    except Stopped:
+        return with_empty_proof(unstarted_result("gic", instance, goal, clock), proof)
+    if proof is None:
+        return identification_cost(problem, clock, engine=engine)
+    return gic_with_proof(problem, clock, proof, engine)
 
 
 def gic_name(goal: Goal | None, pool_size: int | None = None) -> str:

@@ -12,7 +12,9 @@ from gicsolve._model.item_instance import ItemInstance
 from gicsolve._model.limits import Clock
 from gicsolve._model.options import spell_setting, takes_options
 from gicsolve._model.result import Result
+from gicsolve._text.plots import check_plot
 
+from .front_plot import plot_front
 from .jobs import best_strategy, chance, front, pools, rounds, without_each
 from .jobs.job import Job
 from .options import SolveOptions
@@ -57,6 +59,8 @@ def solve(source: Source, options: SolveOptions) -> Result:
     job = choose_job(options.settings())
     instance = load(source)
     check_outputs(instance._inputs, **options.output_files())
+    if options.plot is not None:
+        check_plot(options.plot)
     clock = Clock(options.limits)
     if isinstance(instance, ItemInstance):
         from .items.job import solve_game
@@ -64,6 +68,8 @@ def solve(source: Source, options: SolveOptions) -> Result:
         result = solve_game(instance, options, clock, job.run)
     else:
         result = job.run(instance, options, clock)
+    if options.plot is not None:
+        plot_front(options.plot, result)
     return chance.with_chance_of_error(result, clock)
 
 

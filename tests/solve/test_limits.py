@@ -3,6 +3,7 @@
 import json
 import threading
 from fractions import Fraction
+from unittest.mock import Mock
 
 import brute
 import numpy as np
@@ -15,7 +16,7 @@ from gicsolve import Goal, Limits, _kernel
 from gicsolve._gic import identification
 from gicsolve._measures.splitting import index as splitting
 from gicsolve._model.instance import label_table
-from gicsolve._model.limits import Clock
+from gicsolve._model.limits import Clock, Stopped
 from gicsolve._model.problem import Problem
 from gicsolve._model.result import unstarted_result
 from gicsolve._solve.engines import run_engine
@@ -103,6 +104,17 @@ def test_a_radius_goal_has_a_bound_before_its_distances():
     assert (result.lower_bound, result.stopped_by) == (5, "memory")
 
 
+@pytest.mark.parametrize(
+    ("function", "options"),
+    [(gicsolve.gic, {}), (gicsolve.solve, {"front": True}), (gicsolve.solve, {"front": True, "minimize": "error"})],
+)
+def test_a_run_that_never_started_still_draws_its_plot(function, options, monkeypatch, tmp_path):
+    pytest.importorskip("matplotlib")
+    monkeypatch.setattr(Problem, "of", Mock(side_effect=Stopped))
+    result = function("cube:n=2", plot=tmp_path / "plot.svg", **options)
+    assert result.status == "limit" and (tmp_path / "plot.svg").stat().st_size
+
+
 def test_a_deep_strategy_keeps_each_concept_once():
     strategy = gicsolve.solve("singletons:n=200").strategy
     assert len({id(left.base) for left in strategy._left}) == 1
@@ -128,8 +140,8 @@ def test_a_check_gives_way_where_few_steps_lead_to_very_many_sets(tmp_path):
 def test_the_oracle_bound_is_skipped_where_its_memory_is_not_to_spare():
     def ticks(megabytes):
         limits = Limits(memory_limit=megabytes, node_limit=50, threads=1)
-        wishes = SearchOptions(polish=False, stats=True, without=("rationing",))
-        result = run_engine(problem, Clock(limits), "search", wishes)[0]
+        options = SearchOptions(polish=False, stats=True, without=("rationing",))
+        result = run_engine(problem, Clock(limits), "search", options)[0]
         return result.stats.get("oracle", {"ticks": 0})["ticks"]
 
     problem = Problem.of(gicsolve.load("random:concepts=20000,points=300,density=0.1"))

@@ -19,7 +19,6 @@ from gicsolve._model.chance_problem import ChanceProblem
 from gicsolve._model.chance_replay import chances_right, guessing_strategy, with_chances
 from gicsolve._model.errors import InputError, UnsupportedError
 from gicsolve._model.exact import INFINITY, Exact, read_weight, rounded_down
-from gicsolve._model.files import FilePath
 from gicsolve._model.instance import Instance
 from gicsolve._model.limits import LIMIT_WORDS, Clock, Stopped
 from gicsolve._model.objective import QUANTITIES
@@ -28,10 +27,8 @@ from gicsolve._model.result import Result, make_result
 from gicsolve._model.spelling import option
 from gicsolve._model.statement import Statement, has_uneven_weights
 from gicsolve._solve.options import SolveOptions
-from gicsolve._text.plots import check_plot
 
 from .job import Job, Run
-from .plot import plot_front
 
 SEARCH_SHARE = 0.95  # of a time limit; the rest is for putting the strategy into names
 
@@ -123,10 +120,8 @@ def on_chances(run: Callable[[ChanceRun, SolveOptions], Result]) -> Run:
     @wraps(run)
     def run_on_instance(instance: Instance, options: SolveOptions, clock: Clock) -> Result:
         statement = read_statement(instance, options)
-        if options.plot is not None:
-            if not options.front:
-                raise UnsupportedError(f"it needs {option('front', True)}", place=option("plot"))
-            check_plot(options.plot)
+        if options.plot is not None and not options.front:
+            raise UnsupportedError(f"it needs {option('front', True)}", place=option("plot"))
         try:
             problem = Problem.of(instance, options.goal, clock)
             chancy = ChanceProblem.of(problem, statement.flip, options.repeat, statement.error_cost)
@@ -143,7 +138,7 @@ def on_chances(run: Callable[[ChanceRun, SolveOptions], Result]) -> Run:
 def least_loss(run: ChanceRun, options: SolveOptions) -> Result:
     """Return the least error within the cap; or, if an error has a price, the least expected cost."""
     if options.front:
-        return _trace_curve(run, options.plot)
+        return _trace_curve(run)
     unit = Fraction(1) if run.statement.error_cost is None else run.unit
 
     def report(task: Task) -> None:
@@ -183,16 +178,13 @@ def cost_at_confidence(run: ChanceRun, options: SolveOptions) -> Result:
     return run.result(in_costs(found.lower_bound), in_costs(found.upper_bound), found.witness, **fields)
 
 
-def _trace_curve(run: ChanceRun, plot: FilePath | None) -> Result:
+def _trace_curve(run: ChanceRun) -> Result:
     """Return the least error within the cap, with the least error at each lower budget as its front."""
     curve = error_curve(run.solver, run.budget)
     front = [{"worst_cost": point.worst_cost * run.unit, "error": point.upper_bound} for point in curve.points]
     best = curve.points[-1]._replace(prior=curve.prior)
     result = run.result(_shown_lower_bound(curve.lower_bound, best.upper_bound), best.upper_bound, best, front=front)
-    result = replace(result, **run.clock.ending(complete=curve.is_complete))
-    if plot is not None:
-        plot_front(plot, result)
-    return result
+    return replace(result, **run.clock.ending(complete=curve.is_complete))
 
 
 def with_chance_of_error(result: Result, clock: Clock) -> Result:

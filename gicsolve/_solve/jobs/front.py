@@ -11,24 +11,18 @@ from gicsolve._model.result import Result
 from gicsolve._solve.engines import run_engine
 from gicsolve._solve.options import SolveOptions
 from gicsolve._solve.search_options import SearchOptions
-from gicsolve._text.plots import check_plot
 
 from .best_strategy import with_clearest
 from .job import Job, on_problem
 from .partial_key import search_clock, with_partial_key
-from .plot import plot_front
 
 
 def solve_front(problem: Problem, options: SolveOptions, search_options: SearchOptions, clock: Clock) -> Result:
-    """Return the least average, with the front, and draw that if a plot is wanted."""
-    if options.plot is not None:
-        check_plot(options.plot)
+    """Return the least average, with the front."""
     result = _trace_front(problem, options.engine, search_options, search_clock(problem, clock))
     result = with_clearest(result, search_options, clock)
     if result.strategy is None:
         result = with_partial_key(result, problem, options, search_options, clock)
-    if options.plot is not None:
-        plot_front(options.plot, result)
     return result
 
 
