@@ -18,7 +18,7 @@ from gicsolve._text.wording import counted, quoted, some
 
 from .advice import Doubt, Settings, Stop, doubts_in, first_choices, joined
 from .changes.apply import changed
-from .changes.known import QueryNames
+from .changes.query_names import QueryNames
 from .load import Source, open_source
 from .load_table import Table, examine, instance_of, read_table
 from .reading import Reading, checked

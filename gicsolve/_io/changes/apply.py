@@ -35,8 +35,9 @@ from gicsolve._model.test import Test
 from gicsolve._text.terminal import plain
 from gicsolve._text.wording import counted, quoted, some
 
-from .costs import Entry, read_costs, read_priors
-from .known import QueryNames, fitting_concepts
+from .costs import Entry, RateEntry, read_costs, read_priors
+from .known import fitting_concepts
+from .query_names import QueryNames
 from .rates import after_known, read_rate, with_rates
 from .repricing import SWITCHED_OFF, repriced, two_way
 
@@ -79,21 +80,7 @@ class _Changes:
         names = QueryNames(self.instance, other_names)
         if "priors" in options:
             self._set_priors()
-        if "costs" in options:
-            self._set_costs(names)
-        if "cost_unit" in options:
-            self._set_cost_unit(options["cost_unit"] or "")
-        for name, given in (options.get("rates") or {}).items():
-            if len(expect(as_json_data(given, "rates"), list, f"rates: {quoted(name)}")) != 2:
-                raise InputError("expected its rates of false alarms and of misses", place=f"rates: {quoted(name)}")
-            self._set_rates(names, f"rates: {quoted(name)}", name, *given)
-        if "rates" in self.record:
-            self.remarks.append(f"false alarms and misses for {counted(len(self.record['rates']), 'test')}")
-        for key in KINDS:
-            self._set_varying_prices(names, key)
-        for index, prices in self.prices.items():
-            query = self.instance.declared_queries[index]
-            check_one_kind(vars(query) | prices, f"{self.instance.name}: {quoted(query.name)}")
+        self._set_prices_and_rates(names)
         self._add_setups(names)
         self._leave_out(names)
         known = options.get("known") or {}
@@ -101,16 +88,31 @@ class _Changes:
         self.instance = with_tests(self.instance, list(self.tests.values()))
         self.instance = repriced(self.instance, dict(self.prices), fix_guesses=bool(known))
         if known:
-            self.record["known"] = {str(name): str(answer) for name, answer in known.items()}
-            by_test = {
-                names.test_names[names.finder.one(name, "known")] or name: str(seen) for name, seen in known.items()
-            }
-            self.instance = after_known(self.instance, by_test, fitting)
-            self._keep(fitting)
+            self._keep_fitting(names, known, fitting)
         if options.get("two_way"):
             self.record["two_way"] = True
             self.instance = two_way(self.instance)
             self.remarks.append(counted(len(self.instance.declared_queries), "two-way question"))
+
+    def _set_prices_and_rates(self, names: QueryNames) -> None:
+        """These go together, since a file of costs may hold rates too."""
+        options = self.options
+        if "costs" in options:
+            self._set_costs(names)
+        if "cost_unit" in options:
+            self._set_cost_unit(options["cost_unit"] or "")
+        for name, given in (options.get("rates") or {}).items():
+            place = f"rates: {quoted(name)}"
+            if len(expect(as_json_data(given, "rates"), list, place)) != 2:
+                raise InputError("expected its rates of false alarms and of misses", place=place)
+            self._set_rates(names, RateEntry(place, name, *given))
+        if "rates" in self.record:
+            self.remarks.append(f"false alarms and misses for {counted(len(self.record['rates']), 'test')}")
+        for key in KINDS:
+            self._set_varying_prices(names, key)
+        for index, prices in self.prices.items():
+            query = self.instance.declared_queries[index]
+            check_one_kind(vars(query) | prices, f"{self.instance.name}: {quoted(query.name)}")
 
     def _add_queries(self) -> None:
         instance, rules = self.instance, list(self.instance.rules)
@@ -143,6 +145,7 @@ class _Changes:
             place = option("fault_free_prior")
             entries.append(Entry(place, FAULT_FREE, read_weight(options["fault_free_prior"], place)))
         weights: dict[str, Fraction] = {}
+        # A name that the list repeats is numbered, as the table's own repeated names are.
         for entry, numbered in zip(entries, make_unique(entry.name for entry in entries), strict=True):
             finder.place = entry.place
             name = names[finder.one(entry.name if finder.get(numbered) is None else numbered, "priors")]
@@ -158,11 +161,8 @@ class _Changes:
         self.remarks.append(f"priors for {counted(len(instance.concepts), 'concept')}{_unread(unused, 'priors')}")
         self.record["priors"] = {name: show_exact(weight) for name, weight in weights.items()}
         priors = (sum((weights[name] for name in own if name in weights), Fraction(0)) for own in instance.merged_names)
-        self.instance = replace(instance, priors=tuple(priors))
-        if instance.chances:
-            self.instance = replace(
-                self.instance, chances=replace(instance.chances, weights=None if missing else weights)
-            )
+        chances = instance.chances and replace(instance.chances, weights=None if missing else weights)
+        self.instance = replace(instance, priors=tuple(priors), chances=chances)
 
     def _set_costs(self, names: QueryNames) -> None:
         finder, queries = names.finder, self.instance.declared_queries
@@ -195,20 +195,24 @@ class _Changes:
         if costs.unit and "cost_unit" not in self.options:
             self._set_cost_unit(costs.unit)
         for rates in costs.rates:
-            self._set_rates(names, *rates)
+            self._set_rates(names, rates)
         for name, (cost, tests) in costs.setups.items():
             members = (queries[index].name for test in tests for index in names.queries(test, "costs"))
             self.setups.append(Setup(name, cost, tuple(members)))
 
-    def _set_rates(self, names: QueryNames, place: str, name: str, *given: object) -> None:
-        false_alarm, miss = read_rate(given[0], "false alarms", place), read_rate(given[1], "misses", place)
-        queries = names.queries(name, "rates")
-        if queries and (false_alarm or miss):
-            test = owning_test(self.instance, self.instance.declared_queries[queries[0]].name)
-            recorded = self.record.setdefault("rates", {})
-            if test.name not in recorded:  # `check` may get them from both the reading and the file of costs
-                self.instance = with_rates(self.instance, test, false_alarm, miss, place)
-                recorded[test.name] = [show_exact(false_alarm), show_exact(miss)]
+    def _set_rates(self, names: QueryNames, entry: RateEntry) -> None:
+        false_alarm = read_rate(entry.false_alarm, "false alarms", entry.place)
+        miss = read_rate(entry.miss, "misses", entry.place)
+        queries = names.queries(entry.name, "rates")
+        if not queries or not (false_alarm or miss):
+            return
+        test = owning_test(self.instance, self.instance.declared_queries[queries[0]].name)
+        recorded, rates = self.record.setdefault("rates", {}), [show_exact(false_alarm), show_exact(miss)]
+        if test.name not in recorded:
+            self.instance = with_rates(self.instance, test, false_alarm, miss, entry.place)
+            recorded[test.name] = rates
+        elif recorded[test.name] != rates:  # `check` may get the same ones from both the reading and the file of costs
+            raise InputError(f"{quoted(test.name)} has other rates already", place=entry.place)
 
     def _set_cost_unit(self, unit: str) -> None:
         self.record["cost_unit"] = unit
@@ -278,8 +282,11 @@ class _Changes:
             self.record["without"] = [names.finder.names[found] for found in left_out]
             self.remarks.append(f"without {some(self.record['without'])}")
 
-    def _keep(self, concepts: Sequence[int]) -> None:
-        instance = self.instance
+    def _keep_fitting(self, names: QueryNames, known: Mapping[str, object], concepts: Sequence[int]) -> None:
+        """Keep the concepts that fit the known answers."""
+        self.record["known"] = {str(name): str(answer) for name, answer in known.items()}
+        by_test = {names.test_names[names.finder.one(name, "known")] or name: str(seen) for name, seen in known.items()}
+        instance = after_known(self.instance, by_test, concepts)
         self.remarks.append(f"{len(concepts):,} of {counted(len(instance.concepts), 'concept')} fit the known answers")
         if instance.priors and not any(instance.priors[concept] for concept in concepts):
             raise InputError("every concept that fits has a prior of 0", place=f"{instance.name}: {option('known')}")

@@ -25,6 +25,7 @@ _HEADINGS = {  # of the column of numbers, the surest first
     "cost": (r"^(test.)?(cost|price)s?( ?\(.*\))?$", "cost|price", _TIME),
     "prior": ("prior|prob|weight|rate|freq|count|failures",),
 }
+# The patterns of other headings.
 _RATES = {"false alarms": r"false.?(alarm|pos)|^(p.?)?fa$|^fpr?$", "misses": r"\bmiss(es|ed)?(\b|_)|false.?neg|^fnr?$"}
 _SHARED = "set.?up|overhead|shared"
 _SETUP_COST = rf"({_SHARED}|group).?(cost|price|{_TIME})|(cost|price|{_TIME}) (of|for) .*({_SHARED}|group)"
@@ -39,11 +40,22 @@ class Entry(NamedTuple):
     amount: Exact
 
 
+class RateEntry(NamedTuple):
+    """A test's rates of false alarms and of misses, as they were given."""
+
+    place: str
+    name: str
+    false_alarm: object
+    miss: object
+
+
 @dataclass
 class Costs:
+    """What a list of costs holds."""
+
     prices: list[Entry]
     setups: dict[str, tuple[Fraction, list[str]]] = field(default_factory=dict)  # by name: the cost, and the tests
-    rates: list[tuple[str, str, str, str]] = field(default_factory=list)  # a place, a test, its false alarms and misses
+    rates: list[RateEntry] = field(default_factory=list)
     unused: list[str] = field(default_factory=list)  # the columns that were not read
     unit: str = ""  # as the heading of the costs gives it
 
@@ -51,7 +63,8 @@ class Costs:
 class _NumberList:
     """A file with a column of names and one of numbers, under any titles and header; or with a row of each.
 
-    `noun` is "cost" or "prior". `is_name` says whether a text names a test or a concept of the instance.
+    `noun` is "cost" or "prior". `is_name` says whether a text names a test or a concept of the instance. The names are
+    in the column that holds the most of them. Each other column is `untaken` until it has been given a use.
     """
 
     def __init__(self, path: FilePath, noun: str, is_name: Callable[[str], bool], options: Reading):
@@ -74,6 +87,7 @@ class _NumberList:
         self.rows = [self._padded(row) for row in body]
         self.header = self._padded(rows[start - 1] if start else [])
         others = (position for position in range(self.width) if position != self.name_column)
+        self.heading = ""  # of the numbers, once `entries` has chosen their column
         self.untaken = [position for position in others if any(row[position] for row in self.rows)]
         self.numeric = {position for position in self.untaken if any(_is_amount(row[position]) for row in self.rows)}
 
@@ -114,13 +128,15 @@ class _NumberList:
         self.heading = self.header[column]
         if self.noun == "prior":
             refuse_lifetimes(self.header[column], self.grid.place)
+        # Other numbers on a line are harmless only if both columns are headed. A bare 2,5 would else be read as 2.
         rivals = [position for position in self.untaken if not (is_clear and self.header[position])]
         for place, row in zip(self.places, self.rows, strict=True):
             if any(_is_amount(row[position]) for position in rivals):
                 cause = f'it has several numbers; head one column "{self.noun}", or quote a decimal comma as "2,5"'
                 raise InputError(cause, place=place)
             if not row[self.name_column] or row[column] in ("", "-"):
-                what, found = "test" if self.noun == "cost" else "name", quoted(" ".join(row).strip())
+                what = "test" if self.noun == "cost" else "name"
+                found = quoted(" ".join(row).strip())
                 raise InputError(f"expected a {what} and its {self.noun}, found {found}", place=place)
         names = [row[self.name_column] for row in self.rows]
         return list(zip(self.places, names, self.amounts(column).values(), strict=True))
@@ -155,7 +171,8 @@ def read_priors(
 ) -> tuple[list[Entry], list[str]]:
     """Return the weights, and the columns that were not read."""
     if isinstance(source, Mapping):
-        return [Entry("priors", str(n), read_weight(w, f"priors: {quoted(n)}")) for n, w in source.items()], []
+        weights = {name: read_weight(weight, f"priors: {quoted(name)}") for name, weight in source.items()}
+        return [Entry("priors", str(name), weight) for name, weight in weights.items()], []
     listed = _NumberList(source, "prior", is_concept, options)
     return [Entry(at, name, read_weight(text, at)) for at, name, text in listed.entries()], listed.unused()
 
@@ -167,11 +184,12 @@ def read_costs(source: FilePath | Mapping[str, Number], is_test: Callable[[str],
     The second form is Turney's: test, full cost, discounted cost and group. The set-up is then the difference.
     """
     if isinstance(source, Mapping):
-        return Costs([Entry("costs", str(t), read_cost(cost, f"costs: {quoted(t)}")) for t, cost in source.items()])
+        prices = {test: read_cost(cost, f"costs: {quoted(test)}") for test, cost in source.items()}
+        return Costs([Entry("costs", str(test), price) for test, price in prices.items()])
     listed = _NumberList(source, "cost", is_test, options)
     if not any(listed.header) and listed.untaken == [1, 2, 3] and listed.numeric == {1, 2} and listed.grid.spaced:
-        listed.header = ["test", "cost", "discount", "group"]
-    rates = [_read_rates(listed, noun) for noun in _RATES]
+        listed.header = ["test", "cost", "discount", "group"]  # Turney's own files have no header
+    false_alarms, misses = _read_rates(listed, "false alarms"), _read_rates(listed, "misses")
     discount = listed.take("discount", numeric=True)
     setup = None
     if discount is None:
@@ -183,8 +201,8 @@ def read_costs(source: FilePath | Mapping[str, Number], is_test: Callable[[str],
         raise InputError(cause, place=listed.grid.place)
     costs = Costs([Entry(at, test, read_cost(text, at)) for at, test, text in listed.entries()], unused=listed.unused())
     for row, entry in enumerate(costs.prices):
-        if any(row in each for each in rates):
-            costs.rates.append((entry.place, entry.name, rates[0].get(row, "0"), rates[1].get(row, "0")))
+        if row in false_alarms or row in misses:
+            costs.rates.append(RateEntry(entry.place, entry.name, false_alarms.get(row, "0"), misses.get(row, "0")))
     if unit := _UNIT.search(listed.heading):
         costs.unit = unit["bracketed"] or unit[0].lower()
     if shared is not None and group is not None:

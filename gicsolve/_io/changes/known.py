@@ -1,8 +1,7 @@
-"""The names by which a user means queries, and the concepts that fit the answers that are known already."""
+"""The concepts that fit the answers that are known already."""
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
@@ -10,8 +9,8 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
-from gicsolve._io.names import Finder, tidy
-from gicsolve._io.numerals import decimal_style, read_quantity, read_span
+from gicsolve._io.names import tidy
+from gicsolve._io.numerals import Span, decimal_style, read_quantity, read_span
 from gicsolve._io.observations import find_answer, observe
 from gicsolve._model.descriptions import legend_of
 from gicsolve._model.errors import InputError
@@ -20,35 +19,7 @@ from gicsolve._model.queries import Query
 from gicsolve._model.spelling import option
 from gicsolve._text.wording import quoted, some
 
-
-class QueryNames:
-    """The names by which a user can mean declared queries: each query's own, and a test's for all its questions.
-
-    `other_names` are a table's headings that are not those of tests. Each has its test's name, or None if it is no
-    test. The lists have an entry for each of `finder.names`.
-    """
-
-    def __init__(self, instance: Instance, other_names: Mapping[str, str | None]):
-        places = {query.name: index for index, query in enumerate(instance.declared_queries)}
-        groups = {name: [index] for name, index in places.items()}
-        test_names: dict[str, str | None] = {name: name for name in places}
-        self.test_of_query = list(places)
-        for test in instance.declared_tests:
-            own = [name for name in test.question_names if name in places]
-            for name in own:
-                test_names[name] = None
-                self.test_of_query[places[name]] = test.name
-            groups[test.name], test_names[test.name] = [places[name] for name in own], test.name
-        for heading, title in other_names.items():
-            groups.setdefault(heading, groups.get(title or "", []))
-            test_names.setdefault(heading, test_names.get(title or ""))
-        self.finder = Finder(list(groups), "test", instance.name)
-        self.groups = list(groups.values())  # the places of the queries that a name stands for
-        self.test_names = [test_names[name] for name in groups]  # None unless the name stands for a whole test
-
-    def queries(self, name: str | int, key: str) -> list[int]:
-        """Return the places of the queries that a name stands for. `key` is the option that gave the name."""
-        return self.groups[self.finder.one(name, key)]
+from .query_names import QueryNames
 
 
 def fitting_concepts(
@@ -88,6 +59,7 @@ def _fitting(
         return np.asarray(test.recorded.matrix()[[test.states.index(state) for state in seen.states]].any(axis=0))
     if test.measurement is None:
         raise InputError(f"the answers to that test are {some(choices.names, 12)}", place=place)
+    # A reading counts only for the side of each cut that it falls on, as if those questions had been asked.
     cuts = test.cuts_of([question_of(instance, query.name) for query in queries])
     interval = bisect_left(cuts, _number(given, decimal, test.measurement.unit, place))
     around = cuts[max(interval - 1, 0) : interval + 1]  # no other cut matters
@@ -96,16 +68,12 @@ def _fitting(
 
 def _number(text: str, decimal: str | None, unit: str, place: str) -> Fraction:
     text = tidy(text)
-    span = read_span(text)
-    if span:
-        ends = span.ends
-    elif re.match(r"\S+ [^\d\s]", text):  # a fraction and its unit
-        ends = (text.partition(" ")[0],)
-    else:
-        ends = (text,)
-    number = read_quantity(ends[0], decimal_style(ends, decimal, place, semicolons=False))
-    if number is None or len(ends) > 1:
+    first, _, rest = text.partition(" ")
+    has_unit = bool(rest) and not rest[0].isdigit()  # a fraction may be 1 1/2
+    span = read_span(text) or (Span((first,), rest) if has_unit else Span((text,), ""))
+    number = read_quantity(span.ends[0], decimal_style(span.ends, decimal, place, semicolons=False))
+    if number is None or len(span.ends) > 1:
         raise InputError("expected one number, as that test is a measurement", place=place)
-    if span and span.unit and unit and span.unit not in unit.split():
+    if span.unit != unit and not span.is_in(unit):
         raise InputError(f"that test is measured in {quoted(unit)}", place=place)
     return number

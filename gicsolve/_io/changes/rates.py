@@ -24,18 +24,16 @@ _ALARMS = {*FAILS, *YES_WORDS, "positive", "pos", "alarm"}
 def read_rate(value: object, noun: str, place: str) -> Fraction:
     rate = read_amount(value, place)
     if not 0 <= rate <= 1:
-        raise InputError(
-            f"a rate of {noun} must be from 0 to 1, or a percentage with its sign; found {rate}", place=place
-        )
+        cause = f"a rate of {noun} must be from 0 to 1, or a percentage with its sign; found {rate}"
+        raise InputError(cause, place=place)
     return rate
 
 
 def with_rates(instance: Instance, test: Test, false_alarm: Fraction, miss: Fraction, place: str) -> Instance:
     """Return the instance in which a test of two states errs at these rates. Its recorded answers stay."""
     if test.measurement or len(test.states) != 2:
-        raise InputError(
-            f"false alarms and misses need a test with two states, unlike {quoted(test.name)}", place=place
-        )
+        cause = f"false alarms and misses need a test with two states, unlike {quoted(test.name)}"
+        raise InputError(cause, place=place)
     names = tuple(name for own in instance.merged_names for name in own)
     table = instance.chances or ChanceTable(names, {})
     if test.name in table.tests and not table.tests[test.name].chances.is_sure and not table.spreads:
@@ -48,8 +46,10 @@ def with_rates(instance: Instance, test: Test, false_alarm: Fraction, miss: Frac
             cause = f"some cell of {quoted(test.name)} is unknown, or lists both states"
             raise InputError(f"{cause}; {option('chances', True)} spreads such cells evenly", place=place)
         states, before = test.states, spread_evenly(shows)
-    channel = [(1 - false_alarm, false_alarm), (miss, 1 - miss)]
-    if states[0] != _quiet_state(instance, test, place):
+    # For each true state, the chances of the states that are seen.
+    if states[0] == _quiet_state(instance, test, place):
+        channel = [(1 - false_alarm, false_alarm), (miss, 1 - miss)]
+    else:
         channel = [(1 - miss, miss), (false_alarm, 1 - false_alarm)]
     tests = {**table.tests, test.name: StateChances(states, before.through(channel))}
     return replace(instance, chances=replace(table, tests=tests, is_rounded=True))
@@ -65,9 +65,8 @@ def _quiet_state(instance: Instance, test: Test, place: str) -> str:
     first_is_quiet, second_is_quiet = first in _QUIET or second in _ALARMS, second in _QUIET or first in _ALARMS
     if first_is_quiet == second_is_quiet:
         way = f"call them pass and fail, or use {option('fault_free', True)} with {option('passing')}"
-        raise InputError(
-            f"nothing says which of {some(test.states)} is the alarm of {quoted(test.name)}; {way}", place=place
-        )
+        cause = f"nothing says which of {some(test.states)} is the alarm of {quoted(test.name)}; {way}"
+        raise InputError(cause, place=place)
     return test.states[0 if first_is_quiet else 1]
 
 
