@@ -153,6 +153,7 @@ def test_lists_of_signs():
     ]
     assert instance.points == ("Cold", "hum", "glow")
     assert read('x,s\na,"Cold, hum"\nb,HUM\nc,glow|?\n', signs="s") == instance
+    assert read('x,s\na,"ache (dull, deep); hum"\nb,hum\n', signs="s").points == ("ache (dull, deep)", "hum")
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
@@ -46,18 +47,20 @@ def build(schema: Schema, megabytes: int | None = None) -> Instance:
     scales = scales_of(schema)
     _check_fit(schema, scales, megabytes)
     names, classes, prices = make_unique(schema.row_names()), _classes(schema), _prices(schema)
-    plain = {index: test.answers() for index, test in schema.states.items()}
-    chances = _chances(schema, plain)
+    row_answers = {index: test.answers() for index, test in schema.states.items()}
+    chances = _chances(schema, row_answers)
     for index, (states, _) in chances.items():  # a state that is rounded away in every row still has a chance
-        plain[index] = plain[index].with_names(states)
+        row_answers[index] = row_answers[index].with_names(states)
     parts = classes or names
     replacements = replacement_costs(schema, parts)
-    # Rows that look alike stay apart if they differ in their class, or if a replacement tells them apart.
-    kinds = [part if classes or part in replacements else "" for part in parts]
-    keys: list[Hashable] = list(zip(kinds, *(scale.keys() for scale in scales.values()), strict=True))
+
+    # Rows that answer alike stay apart if they differ in their class, their replacement, their ranges or their chances.
+    distinctions: list[Sequence[Hashable]] = [[part if classes or part in replacements else "" for part in parts]]
+    distinctions += [scale.keys() for scale in scales.values()]
     if "chances" in schema.options:
-        keys = list(zip(keys, *(each.chances.kind_of.tolist() for each in chances.values()), strict=True))
-    groups = group_equal([Answers(("",), np.zeros(len(names))), *plain.values()], keys)
+        distinctions += [each.chances.kind_of.tolist() for each in chances.values()]
+    same_for_all = Answers(("",), np.zeros(len(names)))  # so that there are answers, even if all tests are measurements
+    groups = group_equal([same_for_all, *row_answers.values()], list(zip(*distinctions, strict=True)))
     firsts = [group[0] for group in groups]
 
     tests: list[Test] = []
@@ -71,7 +74,7 @@ def build(schema: Schema, megabytes: int | None = None) -> Instance:
             tests.append(scales[index].test(price).on_groups(groups))
             labels += scales[index].questions(firsts)
         else:
-            answers = plain[index].take(firsts) if len(firsts) < len(names) else plain[index]
+            answers = row_answers[index].take(firsts) if len(firsts) < len(names) else row_answers[index]
             answers.names = tuple(schema.words[index].states(answers.names))
             tests.append(Test.of_states(schema.title(index), answers, price))
             if index in chances:
@@ -81,11 +84,11 @@ def build(schema: Schema, megabytes: int | None = None) -> Instance:
     points = make_unique(name for test in tests for name in test.question_names)
     unique_names = iter(points)
     weights = _row_weights(schema)
-    table = None
-    if schema.options.keys() & {"chances", "percent"}:
+    chance_table = None
+    if schema.has_chances:
         by_test = {points[place]: each for place, each in chances_at.items()}
         by_name = None if weights is None else dict(zip(names, weights, strict=True))
-        table = ChanceTable(tuple(names), by_test, by_name, spreads=True, is_rounded="percent" in schema.options)
+        chance_table = ChanceTable(tuple(names), by_test, by_name, spreads=True, is_rounded="percent" in schema.options)
     instance = build_instance(
         schema.body.place,
         [names[first] for first in firsts],
@@ -95,7 +98,7 @@ def build(schema: Schema, megabytes: int | None = None) -> Instance:
         rules=[Membership(tuple(costs)), *replacement_steps(replacements, [parts[first] for first in firsts])],
         classes=classes and [classes[first] for first in firsts],
         priors=_priors(weights, groups),
-        chances=table,
+        chances=chance_table,
         tests=[test.renamed([next(unique_names) for _ in test.questions]) for test in tests],
         notes=notes_on(schema, groups),
     )
@@ -127,29 +130,36 @@ def scales_of(schema: Schema) -> dict[int, Scale]:
 def _check_fit(schema: Schema, scales: Mapping[int, Scale], megabytes: int | None) -> None:
     """Refuse a table without a test; and, before they are built, answers that would not fit."""
     sizes = [test.size() for test in schema.states.values()] + [scale.size() for scale in scales.values()]
-    questions, rows = sum(size[0] for size in sizes), sum(size[1] for size in sizes)
-    count, place = len(schema.body.rows), schema.body.place
+    questions = sum(count for count, _ in sizes)
+    cells_per_row = sum(cells for _, cells in sizes)
+    row_count, place = len(schema.body.rows), schema.body.place
     if not questions:
-        cause = "no column is left as a test"
-        if scales:
-            names = some([schema.title(index) for index in scales])
-            cause = f"there is nothing to ask, as all rows may have the same value of {names}"
-            cause += f". It was read with {'; '.join(schema.body.remarks[1:])}" if schema.body.remarks[1:] else ""
-        elif len(schema.columns.all) == 1 and not schema.body.declared:
-            cause += f"; it has one column, so try {option('separator')}, or for a list of words the wordle family"
-        raise InputError(cause, place=place)
-    needed, limit = -(-room_for(count * rows) >> 20), ""
-    if count * rows > most_bytes():
-        limit = f"the size limit allows {room_for(most_bytes()) >> 20:,} MB"
+        raise InputError(_why_nothing_to_ask(schema), place=place)
+    needed = math.ceil(room_for(row_count * cells_per_row) / 2**20)
+    limit = ""
+    if row_count * cells_per_row > most_bytes():
+        limit = f"the size limit allows {room_for(most_bytes()) // 2**20:,} MB"
     elif megabytes is not None and needed > megabytes:
         limit = f"the memory limit is {megabytes:,} MB"
     if scales and limit:
-        cause = f"{counted(questions, 'question')} on {count:,} rows would take {needed:,} MB, and {limit}"
+        cause = f"{counted(questions, 'question')} on {row_count:,} rows would take {needed:,} MB, and {limit}"
         way = "round them"
         if "thresholds" in schema.columns.roles:
             way = f"read the measurements with {option('measurements', 'once')}, or round them"
         raise TooLarge(f"too large: {cause}; {way}", place=place)
-    check_size(count, questions, place, rows=rows)
+    check_size(row_count, questions, place, rows=cells_per_row)
+
+
+def _why_nothing_to_ask(schema: Schema) -> str:
+    if schema.measured:
+        names = some([schema.title(index) for index in schema.measured])
+        cause = f"there is nothing to ask, as all rows may have the same value of {names}"
+        remarks = schema.body.remarks[1:]  # the first only names the format
+        return f"{cause}. It was read with {'; '.join(remarks)}" if remarks else cause
+    cause = "no column is left as a test"
+    if len(schema.columns.all) == 1 and not schema.body.declared:
+        cause += f"; it has one column, so try {option('separator')}, or for a list of words the wordle family"
+    return cause
 
 
 def _classes(schema: Schema) -> list[str] | None:
@@ -161,12 +171,12 @@ def _classes(schema: Schema) -> list[str] | None:
     return [*classes, FAULT_FREE] if schema.options.get("fault_free") else classes
 
 
-def _chances(schema: Schema, plain: Mapping[int, Answers]) -> dict[int, StateChances]:
+def _chances(schema: Schema, row_answers: Mapping[int, Answers]) -> dict[int, StateChances]:
     """Return the chances of the tests that hold shares, or whose cells are spread, if the table is read for chances."""
-    if not schema.options.keys() & {"chances", "percent"}:
+    if not schema.has_chances:
         return {}
     whole, found = certainty(schema.shares.values(), schema.options), {}
-    for index, answers in plain.items():
+    for index, answers in row_answers.items():
         if index in schema.shares:
             found[index] = schema.shares[index].chances(answers, whole)
         elif answers.overlap:
@@ -216,7 +226,7 @@ def _prices(schema: Schema) -> dict[int, Exact]:
     row = schema.rows.other("costs")
     if row is None:
         return prices
-    at = f"{body.place}: {body.unit} {row.line}"
+    at = schema.rows.at(row)
     cells = {index: (f"{at}, test {quoted(test.name)}", test.cost) for index, test in tests.items() if test.cost}
     amounts = read_amounts(list(cells.values()), "cost", schema.options.get("decimal"), body)
     return prices | {index: read_cost(amount, cells[index][0]) for index, amount in zip(cells, amounts, strict=True)}

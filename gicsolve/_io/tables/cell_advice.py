@@ -18,7 +18,7 @@ LONGEST_LIST = 70  # characters of names in one option, beyond which positions s
 
 
 class FoundCell(NamedTuple):
-    """One of a column's distinct cells."""
+    """One of a column's distinct cells, by its place in `column.values`."""
 
     column: Column
     value: int
@@ -72,9 +72,9 @@ def as_unknown(schema: Schema, found: Found) -> Choice:
 def with_meanings(schema: Schema, does: str, meanings: Sequence[tuple[FoundCell, str]]) -> Choice:
     """Return the choice that gives each of these cells a meaning, and changes no other column."""
     shared = _words_used_elsewhere(schema, [cell for cell, _ in meanings])
-    first: dict[str, str] = {}
+    first_meanings: dict[str, str] = {}
     for cell, meaning in meanings:
-        if first.setdefault(fold(cell.text), meaning) != meaning:
+        if first_meanings.setdefault(fold(cell.text), meaning) != meaning:  # it means one thing here and another there
             shared.add(fold(cell.text))
     means = {
         f"{cell.column.name}:{cell.text}" if fold(cell.text) in shared else cell.text: meaning

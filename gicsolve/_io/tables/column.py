@@ -15,6 +15,9 @@ from gicsolve._io.names import fold, tidy
 from gicsolve._io.numerals import is_number
 from gicsolve._text.wording import NO_WORDS, YES_WORDS, quoted
 
+SAMPLE = 100  # distinct cells that show what kind a column's cells are
+LARGE_SAMPLE = 1000  # distinct cells that show how often each is used
+
 
 @dataclass
 class Column:
@@ -40,6 +43,10 @@ class Column:
         values = self.values if cell in self.values else [*self.values, cell]
         return replace(self, values=values, codes=np.append(self.codes, values.index(cell)))
 
+    @property
+    def row_count(self) -> int:
+        return len(self.codes)
+
     @cached_property
     def counts(self) -> list[int]:
         """How many rows hold each value."""
@@ -50,6 +57,20 @@ class Column:
     def words(self) -> list[str]:
         """The distinct cells that are neither blank nor unknown."""
         return [text for text in map(text_of, self.values) if text not in ("", "?")]
+
+    @cached_property
+    def word_counts(self) -> list[int]:
+        """How many rows hold each of the `words`."""
+        return [count for cell, count in zip(self.values, self.counts, strict=True) if text_of(cell) not in ("", "?")]
+
+    @property
+    def sample(self) -> list[str]:
+        return self.words[:SAMPLE]
+
+    @cached_property
+    def variety(self) -> float:
+        """The distinct cells that are not blank, per row. It is 1 if every row has a cell of its own."""
+        return sum(cell != "" for cell in self.values) / self.row_count
 
     @cached_property
     def is_numeric(self) -> bool:
@@ -72,11 +93,6 @@ class Column:
     def is_empty(self) -> bool:
         return self.values == [""]
 
-    def differs_in(self, tenths: int) -> bool:
-        """Tell whether it has at least so many different cells for every ten rows."""
-        filled = len(self.values) - 1 if "" in self.values else len(self.values)
-        return 10 * filled >= tenths * len(self.codes)
-
     def first_row(self, value: int) -> int:
         return int(np.argmax(self.codes == value))
 
@@ -88,6 +104,10 @@ class Column:
 
     def cell(self, row: int) -> Cell:
         return self.values[int(self.codes[row])]
+
+    def is_own(self, row: int) -> bool:
+        """Tell whether no other row has this row's cell."""
+        return self.counts[int(self.codes[row])] == 1
 
     def texts(self) -> list[str]:
         texts = [text_of(value) for value in self.values]

@@ -60,14 +60,18 @@ class Guesses:
 
 
 def _written(indices: Iterable[int]) -> str:
+    """Return the columns as a list such as "1,4-7", which counts from 1."""
     return ",".join(map(str, runs(sorted(index + 1 for index in indices))))
 
 
 def _read(positions: str, among: set[int]) -> set[int]:
+    """Return those of the columns that a list such as "1,4-7" names."""
     found = set()
     for run in read_runs(positions or None, "the saved reading"):
-        shorter = among if len(among) < len(run) else (position - 1 for position in run)
-        found |= {index for index in shorter if index in among and index + 1 in run}
+        if len(run) > len(among):  # a damaged file may name a vast run
+            found |= {index for index in among if index + 1 in run}
+        else:
+            found |= among.intersection(position - 1 for position in run)
     return found
 
 

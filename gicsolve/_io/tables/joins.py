@@ -19,6 +19,7 @@ from .column import Column
 from .states import CellRules, is_not_available, state_key
 
 _YES_OR_NO = Declared(states=("yes", "no"), offer_all=True)
+_SIGN = re.compile(r"(?:\([^()]*\)|[^,;|、，；])+")  # up to a separator that stands outside brackets
 _WORD = re.compile(r"[A-Z]?[a-z]+|[^\W_]+|\W|_")
 
 
@@ -71,7 +72,7 @@ def sign_columns(lists: Sequence[Column], options: Reading, place: str) -> list[
     """
     if not lists:
         return []
-    count = len(lists[0].codes)
+    count = lists[0].row_count
     names: dict[object, str] = {}
     holders: dict[object, set[int]] = {}
     open_rows = set()
@@ -102,5 +103,14 @@ def _signs(cell: Cell, rules: CellRules) -> list[str]:
     text = rules.meaning(text_of(cell))
     if is_not_available(text):
         return ["?"] if rules.na == "unknown" else []
-    signs = (sign.strip(" '\"") for sign in re.split("[,;|、，；]", text.strip("[]{}")))
-    return [rules.meaning(sign) for sign in signs if sign and sign not in DASHES]
+    return [rules.meaning(sign) for sign in split_signs(text)]
+
+
+def split_signs(text: str) -> list[str]:
+    """Return the items of a cell that lists signs.
+
+    >>> split_signs("fever (high, sudden); cough, -")
+    ['fever (high, sudden)', 'cough']
+    """
+    signs = (sign.strip(" '\"") for sign in _SIGN.findall(text.strip("[]{}")))
+    return [sign for sign in signs if sign and sign not in DASHES]

@@ -18,12 +18,16 @@ from gicsolve._model.spelling import option
 from gicsolve._text.wording import NO_WORDS, YES_WORDS, counted, quoted
 
 from .guesses import Guesses
+from .proportions import proportion
 from .vocabulary import suggests
 
-MOST_TITLES = 50
+MOST_TITLES = 50  # lines above a table
+MOST_DETAILS = 12  # columns about the tests, at the left of a table whose rows are tests
+SAMPLE_ROWS = 200  # that show how wide a table is
 
 
 def keeps_all_rows(options: Reading) -> bool:
+    """Tell whether `skip_lines` holds a 0, which says that no line is a title or otherwise out of place."""
     return line_filter(options.get("skip_lines"))(0)
 
 
@@ -60,36 +64,36 @@ def _under_options(grid: Grid, options: Reading) -> Grid:
 
 def _count_titles(grid: Grid, *, padded: bool) -> int:
     """Count the titles and comments above the table. `padded` ones have a cell for every column, as in a sheet."""
-    sample = grid.rows[: 4 * MOST_TITLES]
-    width = Counter(len(row) for row in reversed(sample)).most_common(1)[0][0]
+    sample = grid.rows[:SAMPLE_ROWS]
+    width = Counter(len(row) for row in reversed(sample)).most_common(1)[0][0]  # a tie goes to the later rows
     whole = [row for row in sample if len(row) == width]
     used = {position for position in range(width) if any(text_of(row[position]).strip() for row in whole)}
-    start = 0
+    titles = 0
     for index, row in enumerate(sample[: min(MOST_TITLES, len(sample) - 1)]):
         cells = filled(row)
         if len(row) != width and (len(cells) <= 1 or text_of(row[0]).startswith("#")):
-            start = index + 1
+            titles = index + 1
             continue
         if (len(row) >= width and not padded) or not cells or cells[-1] >= max(used, default=0):
-            break
+            break  # the table has begun
         gap_follows = grid.lines[index + 1] > grid.lines[index] + 1
-        if gap_follows or 2 * len(cells) <= len(used):
-            start = index + 1
-    else:
-        if not (start == len(sample) - 1 and len(sample[-1]) == width):
-            start = 0
-    if padded and 2 * len(filled(sample[start])) < len(used):
+        if gap_follows or len(cells) <= len(used) / 2:
+            titles = index + 1
+    else:  # no table has begun, unless it is just the last row
+        if titles < len(sample) - 1 or len(sample[-1]) != width:
+            return 0
+    if padded and len(filled(sample[titles])) < len(used) / 2:
         return 0  # no header follows, so these were sparse rows
-    if padded and start and len(sample[start - 1]) == width and _is_data(sample[start], sample[start + 1 :]):
-        return start - 1  # no header follows, so the last of these was one, with few of its cells filled
-    return start
+    if padded and titles and len(sample[titles - 1]) == width and _is_data(sample[titles], sample[titles + 1 :]):
+        return titles - 1  # no header follows, so the last of these was one, with few of its cells filled
+    return titles
 
 
 def _is_data(row: Sequence[Cell], below: Sequence[Sequence[Cell]]) -> bool:
     """Tell whether nearly all its cells occur below it too, and unlike the names of tests they repeat."""
     cells = [fold(text_of(cell)) for cell in row[1:] if text_of(cell).strip()]
     words = {fold(text_of(cell)) for other in below for cell in set(other)} | YES_WORDS | NO_WORDS
-    return len(set(cells)) < len(cells) and 4 * sum(cell in words for cell in cells) > 3 * len(cells)
+    return len(set(cells)) < len(cells) and proportion(cell in words for cell in cells) > 0.75
 
 
 def _without_titles(grid: Grid, count: int) -> Grid:
@@ -147,7 +151,7 @@ def _last_column_runs_on(grid: Grid, long: Sequence[int]) -> bool:
     rows = [row for row in grid.rows[1:] if len(row) > last]
     states = Counter(row[last - 1] for row in rows)
     neighbours = {row[last - 2] for row in rows}
-    if 3 * sum(states[grid.rows[index][last - 1]] > 1 for index in long) < 2 * len(long):
+    if proportion(states[grid.rows[index][last - 1]] > 1 for index in long) < 2 / 3:
         return False  # the cells before the pieces are no states that come again, so they may be pieces too
     if suggests(text_of(grid.rows[0][last - 1]), "signs"):
         return False
@@ -220,16 +224,15 @@ def _short_rows(grid: Grid, short: Sequence[int]) -> Doubt:
 
 
 def _transpose(grid: Grid, header: bool) -> tuple[Grid, bool]:
+    """Return the turned table, and whether it has a header. Names that a format keeps apart become that header."""
     rows, names = grid.rows, None
-    if grid.names is not None:
-        if header:
-            names, rows = [text_of(cell) for cell in rows[0]], rows[1:]
-        header = True
+    if grid.names is not None and header:
+        names, rows = [text_of(cell) for cell in rows[0]], rows[1:]
     flipped: list[Sequence[Cell]] = list(zip(*rows, strict=True))
     lines = list(range(1, len(flipped) + 1))
     if grid.names is not None:
-        flipped, lines = [grid.names, *flipped], [0, *lines]
-    elif grid.header is None:
+        flipped, lines, header = [grid.names, *flipped], [0, *lines], True
+    elif grid.header is None:  # an empty column of a plain file is skipped, as a blank line is
         lines = [line for line in lines if filled(flipped[line - 1])]
         flipped = [flipped[line - 1] for line in lines]
     remarks = [*grid.remarks, "transposed"]

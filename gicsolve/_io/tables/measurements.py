@@ -30,7 +30,7 @@ from gicsolve._text.wording import quoted
 from .column import Column
 from .states import CellRules, is_not_available
 
-MOST_NUMERIC_STATES = 10
+MOST_NUMERIC_STATES = 10  # different whole numbers; a column with more is a measurement
 # Measurements that give no threshold as they stand: they lack an end, or have several, or their ends are unclear.
 _LOOSE = re.compile(
     r"""(?ix)
@@ -44,9 +44,9 @@ _LOOSE = re.compile(
 
 
 class Evidence(NamedTuple):
-    """What shows that a column holds measurements."""
+    """The distinct cell that shows a column to hold measurements, and what it shows in words."""
 
-    value: int  # the distinct cell that does
+    value: int
     words: str
 
 
@@ -99,10 +99,10 @@ def measurement_evidence(column: Column) -> Evidence | None:
                 numbers.add((fraction, ""))
         if len(numbers) > MOST_NUMERIC_STATES:
             return Evidence(value, f"more than {MOST_NUMERIC_STATES} different numbers")
-    exact = [int(cell) for cell in column.values if isinstance(cell, str) and re.fullmatch("[0-9]{1,9}", cell)]
+    whole_numbers = [int(cell) for cell in column.values if isinstance(cell, str) and re.fullmatch("[0-9]{1,9}", cell)]
     for value, text in enumerate(map(text_of, column.values)):
         # Where "5+" lies above all the others, it is a state like them.
-        if exact and re.fullmatch(r"[0-9]{1,9}\+", text) and int(text[:-1]) <= max(exact):
+        if re.fullmatch(r"[0-9]{1,9}\+", text) and int(text[:-1]) <= max(whole_numbers, default=-1):
             return Evidence(value, f"the range {quoted(text)}")
     return None
 
@@ -133,53 +133,57 @@ def read_tolerances(
 def read_measured(column: Column, body: Grid, options: Reading, tolerance: Tolerance | None) -> Measured:
     measured = Measured(column)
     declared = column.declared if column.is_declared_measurement else None
-    if declared and declared.states:
-        measured.not_applicable = declared.states[0]
-    rules = CellRules.of(column, options)
-    written: list[list[Span] | None] = []
-    for value, cell in enumerate(column.values):
-        spans: list[Span] = []
-        anything = inapplicable = False
-        for part in _parts(cell, rules, is_declared=bool(declared)):
-            if declared and part.startswith("~"):  # a mean says nothing about the spread
-                part = part[1:] if tolerance else "?"
-            span = Span((part,), "") if "/" in part and read_fraction(part) is not None else read_span(part)
-            if not part or part.casefold() in rules.unknown:
-                anything = True
-            elif span:
-                spans.append(span)
-            elif declared or (is_not_available(part) and rules.na == "inapplicable"):
-                inapplicable = True
-            else:
-                anything = True
-                if not is_not_available(part):
-                    measured.stray.append(value)
-                elif rules.na is None:
-                    measured.missing.append(value)
-        written.append(None if anything else spans)
-        measured.inapplicable.append(inapplicable)
-    if not declared and any(measured.inapplicable):  # nothing says whether it applies where it is unknown
-        measured.inapplicable = [
-            may or spans is None for may, spans in zip(measured.inapplicable, written, strict=True)
-        ]
-
+    written = _written_spans(measured, CellRules.of(column, options), has_tolerance=tolerance is not None)
     style: str = "point" if declared else options.get("decimal") or ""
     if not style:
         marks = decimal_marks((end for spans in written for span in spans or () for end in span.ends), body.semicolons)
         style, measured.unclear_mark = marks.style, marks.unclear
         if marks.conflict:
             measured.errors.append(InputError(marks.conflict, place=f"{body.place}: test {quoted(column.name)}"))
-    for value, own in enumerate(written):
+    for value, spans in enumerate(written):
         try:
-            measured.ranges.append(None if own is None else tuple(_range(measured, s, style, tolerance) for s in own))
+            ranges = None if spans is None else tuple(_range(measured, span, style, tolerance) for span in spans)
         except InputError as error:
-            measured.ranges.append(None)
+            ranges = None
             if not measured.errors:
                 cause = f"{quoted(text_of(column.values[value]))} {error.cause}"
                 measured.errors.append(InputError(cause, place=column.at(value, body)))
+        measured.ranges.append(ranges)
     if declared:
         measured.unit = declared.unit
+        measured.not_applicable = declared.states[0] if declared.states else measured.not_applicable
     return measured
+
+
+def _written_spans(measured: Measured, rules: CellRules, *, has_tolerance: bool) -> list[list[Span] | None]:
+    """Return each distinct cell's spans, or None if it is unknown. Note in `measured` the cells that are no numbers."""
+    is_declared = measured.column.is_declared_measurement
+    written: list[list[Span] | None] = []
+    for value, cell in enumerate(measured.column.values):
+        spans: list[Span] = []
+        is_unknown = may_not_apply = False
+        for part in _parts(cell, rules, is_declared=is_declared):
+            if is_declared and part.startswith("~"):  # a mean says nothing about the spread
+                part = part[1:] if has_tolerance else "?"
+            span = Span((part,), "") if "/" in part and read_fraction(part) is not None else read_span(part)
+            if not part or part.casefold() in rules.unknown:
+                is_unknown = True
+            elif span:
+                spans.append(span)
+            elif is_declared or (is_not_available(part) and rules.na == "inapplicable"):
+                may_not_apply = True
+            else:
+                is_unknown = True
+                if not is_not_available(part):
+                    measured.stray.append(value)
+                elif rules.na is None:
+                    measured.missing.append(value)
+        written.append(None if is_unknown else spans)
+        measured.inapplicable.append(may_not_apply)
+    if not is_declared and any(measured.inapplicable):  # nothing says whether it applies where it is unknown
+        for value, own in enumerate(written):
+            measured.inapplicable[value] |= own is None
+    return written
 
 
 def _parts(cell: Cell, rules: CellRules, *, is_declared: bool) -> list[str]:
@@ -204,12 +208,12 @@ def _range(measured: Measured, span: Span, style: str, tolerance: Tolerance | No
     low, high = numbers[0], numbers[-1]
     if low is None or high is None:
         raise InputError(f"is not a number with a decimal {style}; see {option('decimal')}")
-    if low is not high and low > high:
+    if low > high:
         raise InputError("is a range that runs backwards")
     if tolerance is None:
         measured.spelling.setdefault(high, with_point(span.ends[-1], style))
         return low, high
     low, high = tolerance.widen(low, high)
-    is_decimal = 10 ** high.denominator.bit_length() % high.denominator == 0
+    is_decimal = 10 ** high.denominator.bit_length() % high.denominator == 0  # its only primes are 2 and 5
     measured.spelling.setdefault(high, as_decimal(high) if is_decimal else str(high))
     return low, high

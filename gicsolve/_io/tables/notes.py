@@ -15,6 +15,7 @@ from .roles import ASKED
 from .schema import Schema
 from .vocabulary import suggests
 
+# The kinds of heading that the notes point out on a test, even where its cells raise no doubt.
 _POINTED_OUT = ("name", "class", "kind", "group", "remarks", "amounts", "price", "duration", "total")
 
 
@@ -53,7 +54,8 @@ def _on_candidates(schema: Schema, groups: Sequence[Sequence[int]]) -> Iterator[
     names = schema.row_names()
     if merged := len(names) - len(groups):
         yield f"{counted(merged, 'row')} merged with identical ones, leaving {len(groups):,}"
-    if hidden := [names[row] for group in groups if group[-1] == len(schema.body.rows) for row in group[:-1]]:
+    fault_free_row = len(schema.body.rows)
+    if hidden := [names[row] for group in groups if group[-1] == fault_free_row for row in group[:-1]]:
         yield f"no test detects {some(hidden)}"
     if repeats := len(names) - len(set(names)):
         yield f"{counted(repeats, 'repeated name')} numbered"
@@ -107,7 +109,8 @@ def _on_columns(schema: Schema) -> Iterator[str]:
         names = [columns.all[index].name for index in sorted(columns.seem_measured)]
         yield f"the measurements in {some(names)} {'ignored' if way == 'ignore' else 'taken as states'}"
     unnamed = (columns.all[index] for index in columns.asked() if not columns.is_named(index))
-    headed = [c.name for c in unnamed if not c.declared and suggests(c.heading, *_POINTED_OUT) and not c.is_yes_or_no]
+    typed = (column for column in unnamed if not column.declared and not column.is_yes_or_no)
+    headed = [column.name for column in typed if suggests(column.heading, *_POINTED_OUT)]
     if headed:
         yield f"{some(headed)} {'each ' if len(headed) > 1 else ''}taken as a test (see {option('ignore')})"
 

@@ -45,7 +45,8 @@ class Shares:
         `answers` are those of the rounded column. They may lack yes or no, and have one more row, for "no fault".
         """
         states = tuple(dict.fromkeys([*answers.names, "yes", "no"]))
-        rows = [(*row, Fraction(0), Fraction(0))[: len(states)] for row in spread_evenly(answers.matrix()).rows()]
+        padding = [Fraction(0)] * (len(states) - len(answers.names))
+        rows = [(*row, *padding) for row in spread_evenly(answers.matrix()).rows()]
         for row, value in enumerate(self.column.codes.tolist()):
             if value in self.ranges:
                 share = min(sum(map(without_float_noise, self.ranges[value])) / (2 * whole), Fraction(1))
@@ -72,7 +73,8 @@ def read_limits(options: Reading) -> Range:
 
 
 def read_shares(column: Column, options: Reading) -> Shares:
-    shares, rules = Shares(column, {}, {}, []), CellRules.of(column, options)
+    shares = Shares(column, ranges={}, others={}, stray=[])
+    rules = CellRules.of(column, options)
     for value, cell in enumerate(column.values):
         text = fold(rules.meaning(text_of(cell)))
         span = read_span(text)

@@ -46,7 +46,14 @@ ONE_COLUMN: dict[str, Role] = {
     "replace_column": "replacement",
 }
 COLUMN_LISTS = tuple(key for key, declared in OPTIONS.items() if declared.about.metavar in ("COL,...", "MIN,MAX,..."))
-_WAYS_TO_READ = ("thresholds", "once", "states", "lists", "literal", "signs")
+_WAYS_TO_READ: dict[str, Role] = {  # the options that say how to read a test, and the role that each gives it
+    "thresholds": "thresholds",
+    "once": "once",
+    "states": "states",
+    "lists": "states",
+    "literal": "states",
+    "signs": "signs",
+}
 _GO_TOGETHER = {("states", "lists"), ("states", "literal"), ("thresholds", "lists")}
 _UNKNOWN_OR_LIST = re.compile(r"\?|\[.*,.*\]")
 
@@ -57,7 +64,7 @@ class Columns:
 
     all: list[Column]
     roles: list[Role]
-    single: dict[str, int]  # the columns of the name, the class and the prior; one column may be several of them
+    single: dict[str, int]  # the column of each role in ONE_COLUMN that is in use; one column may have several
     named: dict[str, set[int]]  # the columns that each option in COLUMN_LISTS names
     by_wildcard: set[int]  # those that the options reach only through a wildcard
     seem_measured: set[int]  # those that are taken for measurements by their cells or their format alone
@@ -94,53 +101,50 @@ def assign_columns(body: Grid, columns: list[Column], options: Reading, guesses:
         for index in guesses.decide_columns("names", free, lambda index: index == first):
             single["name"] = index
 
-    roles: dict[int, Role] = {}
-    for index, column in enumerate(columns):
-        if index in maxima:
-            roles[index] = "maximum"
-        elif (
-            index in named["ignore"]
-            or ("tests" in options and index not in wanted)
-            or (column.declared and column.declared.excluded and index not in wanted)
-        ):
-            roles[index] = "ignored"
-        elif column.declared and column.declared.kind == "text":
-            roles[index] = "text"
-        elif column.is_empty:
-            roles[index] = "empty"
-    for role in reversed(ONE_COLUMN.values()):
+    roles: dict[int, Role] = {}  # the first role that a column gets is the one that it keeps
+    for role in ONE_COLUMN.values():
         if role in single:
-            roles[single[role]] = role
-    ways: dict[str, Role] = {"thresholds": "thresholds", "once": "once", "signs": "signs"}
-    for way in _WAYS_TO_READ:
+            roles.setdefault(single[role], role)
+    for index, column in enumerate(columns):
+        needs_naming = "tests" in options or (column.declared is not None and column.declared.excluded)
+        if index in maxima:
+            roles.setdefault(index, "maximum")
+        elif index in named["ignore"] or (needs_naming and index not in wanted):
+            roles.setdefault(index, "ignored")
+        elif column.declared and column.declared.kind == "text":
+            roles.setdefault(index, "text")
+        elif column.is_empty:
+            roles.setdefault(index, "empty")
+    for way, role in _WAYS_TO_READ.items():
         for index in named[way]:
-            roles.setdefault(index, ways.get(way, "states"))
+            roles.setdefault(index, role)
 
-    rest = [index for index in range(len(columns)) if index not in roles]
+    rest = set(range(len(columns))) - roles.keys()
     measured = {index for index in rest if columns[index].is_declared_measurement or index in named["ranges"]}
-    rest = [index for index in rest if index not in measured]
+    rest -= measured
     if options.keys() & {"percent", "chances"}:
         shares = guesses.decide_columns("percentages", rest, lambda index: _holds_shares(columns[index], options))
         roles |= dict.fromkeys(shares, "percent")
-        rest = [index for index in rest if index not in shares]
+        rest -= shares
     measured |= guesses.decide_columns("measurements", rest, lambda index: measurement_evidence(columns[index]))
     how = options.get("measurements") or "thresholds"
     roles |= dict.fromkeys(measured, "ignored" if how == "ignore" else how)
-
-    for index, column in enumerate(columns):
-        if roles.setdefault(index, "states") == "states" and column.is_declared_measurement:
+    in_order = [roles.get(index, "states") for index in range(len(columns))]
+    for column, role in zip(columns, in_order, strict=True):
+        if role == "states" and column.is_declared_measurement:
             cause = f"{quoted(column.name)} is declared as a measurement, so its ranges cannot be states"
             raise InputError(cause, place=body.place)
-    lists = [columns[index] for index in sorted(roles) if roles[index] == "signs"]
+
+    lists = [column for column, role in zip(columns, in_order, strict=True) if role == "signs"]
     for column in sign_columns(lists, options, body.place):
         named["signs"].add(len(columns))
-        roles[len(columns)] = "states"
+        in_order.append("states")
         columns.append(column)
-    in_order = [roles[index] for index in range(len(columns))]
-    return Columns(columns, in_order, single, named, wanted - spelled_out, measured)
+    return Columns(columns, in_order, single, named, by_wildcard=wanted - spelled_out, seem_measured=measured)
 
 
 def _without_wildcards(finder: Finder, names: Names | None, key: str) -> set[int]:
+    """Return the columns that an option lists by their own names or positions."""
     if key == "ranges":
         return set()
     plain = [name for name in finder.split(names) if finder.get(name) is not None or not re.search("[*?]", str(name))]
@@ -165,7 +169,7 @@ def _first_names(body: Grid, columns: Sequence[Column]) -> int:
     """Return the first column, past any empty margin, if it holds names; and otherwise -1."""
     index = next((index for index, column in enumerate(columns) if column.heading or not column.is_empty), 0)
     first = columns[index]
-    if (body.names is not None and not body.weak_names) or first.is_numeric or not first.differs_in(9):
+    if (body.names is not None and not body.weak_names) or first.is_numeric or first.variety < 0.9:
         return -1
     if {fold(text_of(cell)) for cell in first.values} in ({"yes", "no"}, {"true", "false"}):
         return -1

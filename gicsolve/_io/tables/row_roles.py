@@ -16,7 +16,7 @@ from gicsolve._model.spelling import option
 
 from .column import Column
 from .guesses import Guesses
-from .layout import find_table
+from .layout import SAMPLE_ROWS, find_table
 from .state_rows import find_state_row, fold_state_rows
 
 RowRole: TypeAlias = Literal["header", "costs", "states", "ignored"]
@@ -44,6 +44,9 @@ class Rows:
 
     def other(self, role: RowRole) -> OtherRow | None:
         return next((row for row in self.others if row.role == role), None)
+
+    def at(self, row: OtherRow) -> str:
+        return f"{self.body.place}: {self.body.unit} {row.line}"
 
 
 def assign_rows(grid: Grid, options: Reading, guesses: Guesses) -> Rows:
@@ -84,7 +87,7 @@ def _labels(grid: Grid, has_header: bool, options: Reading) -> tuple[list[str], 
     """Return what each row is called, and the column in which that stands, or -1."""
     if grid.names is not None and not grid.weak_names:
         return (["", *grid.names] if has_header else grid.names), -1
-    sample = grid.rows[:200]
+    sample = grid.rows[:SAMPLE_ROWS]
     used = (position for position in range(len(sample[0])) if any(text_of(row[position]).strip() for row in sample))
     position = next(used, 0)
     if name := options.get("name_column"):

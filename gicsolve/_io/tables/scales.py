@@ -51,13 +51,12 @@ class Scale:
         return [keys[code] if asked else None for code in self.measured.column.codes.tolist()]
 
     def size(self) -> tuple[int, int]:
-        """Count the questions, and the rows of cells that they take."""
+        """Count the questions, and the cells that they take for each candidate."""
         answers = len(self.cuts) + 1 if self.once else 2
         if self.may_not_apply:
             answers += 1
         if self.once:
-            overlaps = not all(map(self._is_sure, range(len(self.spans))))
-            return 1, answers if overlaps else 1
+            return 1, answers if self._ranges_overlap() else 1
         return len(self.cuts), len(self.cuts) + (answers - 1) * int(self._overlapping().sum())
 
     def questions(self, rows: Sequence[int]) -> Iterator[Answers]:
@@ -66,7 +65,7 @@ class Scale:
         if self.once:
             yield self._ranges(values)
             return
-        never = (len(self.cuts) + 1, -1)
+        never = (len(self.cuts) + 1, -1)  # where the measurement does not apply, a row is on neither side of any cut
         lows, highs = np.array([spans[0] if spans else never for spans in self.spans], np.int32)[values].T.copy()
         ranks = Ranks(lows, highs, np.array(self.measured.inapplicable)[values])
         names = ("yes", "no", self.measured.not_applicable) if self.may_not_apply else ("yes", "no")
@@ -98,10 +97,13 @@ class Scale:
     def _range_names(self) -> tuple[str, ...]:
         return tuple(range_words(self.cuts, part, part, self.measured.unit) for part in range(len(self.cuts) + 1))
 
-    def _is_sure(self, value: int) -> bool:
-        """Whether a cell has just one answer, if the measurement is read once."""
-        parts = sum(last - first + 1 for first, last in self.spans[value])
-        return parts == (0 if self.measured.inapplicable[value] else 1)
+    def _ranges_overlap(self) -> bool:
+        """Tell whether some row may give two answers, if the measurement is read once."""
+        for spans, inapplicable in zip(self.spans, self.measured.inapplicable, strict=True):
+            parts = sum(last - first + 1 for first, last in spans)
+            if parts != (0 if inapplicable else 1):
+                return True
+        return False
 
     def _overlapping(self) -> NDArray[np.bool_]:
         """Return, for each threshold, whether some row may give two answers."""
@@ -117,7 +119,7 @@ class Scale:
         names = list(self._range_names())
         if self.may_not_apply:
             names.append(self.measured.not_applicable)
-        if self.size()[1] == 1:
+        if not self._ranges_overlap():
             return Answers(names, np.array([spans[0][0] if spans else len(names) - 1 for spans in self.spans])[values])
         matrix = np.zeros((len(names), len(values)), np.bool_)
         for row, value in enumerate(values.tolist()):

@@ -50,6 +50,24 @@ class Schema:
     def body(self) -> Grid:
         return self.rows.body
 
+    @property
+    def has_names(self) -> bool:
+        """Whether a column or the format names the rows."""
+        return "name" in self.columns.single or (self.body.names is not None and not self.body.weak_names)
+
+    @property
+    def has_chances(self) -> bool:
+        """Whether the cells are read for their chances, be they kept or rounded."""
+        return "chances" in self.options or "percent" in self.options
+
+    def tests_in_file(self) -> list[int]:
+        """Return the tests but for those made of signs, which have no place in the file."""
+        return [index for index in self.columns.asked() if index < len(self.rows.columns)]
+
+    def folded_states(self, index: int) -> frozenset[str]:
+        """Return a test's states in lower case. A measurement has none."""
+        return frozenset(map(fold, self.states[index].names if index in self.states else ()))
+
     def row_names(self) -> list[str]:
         """Return each candidate's name, which may repeat. One without a name is called after its line."""
         body, single = self.body, self.columns.single
@@ -65,7 +83,8 @@ class Schema:
     def other_names(self) -> dict[str, str | None]:
         """Return each heading that is not the name of a test: with the test's name, or None if it is no test."""
         asked = set(self.columns.asked())
-        titles = {c.name: self.title(index) if index in asked else None for index, c in enumerate(self.columns.all)}
+        columns = enumerate(self.columns.all)
+        titles = {column.name: self.title(index) if index in asked else None for index, column in columns}
         return {heading: title for heading, title in titles.items() if title != heading}
 
 
@@ -103,7 +122,19 @@ def resolve(grid: Grid, options: Reading, saved_guesses: Mapping[str, Any] | Non
         raise InputError(f"a blank cannot mean {blank!r:.40}", place="the saved reading")
     states = {index: test.with_blanks_as(blank) for index, test in states.items()}
     words = read_words(options.get("words"), columns.all, options.get("encoding"))
-    return Schema(options, guesses.made, rows, columns, words, states, measured, shares, classes, blank, passing)
+    return Schema(
+        options=options,
+        guesses=guesses.made,
+        rows=rows,
+        columns=columns,
+        words=words,
+        states=states,
+        measured=measured,
+        shares=shares,
+        classes=classes,
+        blank=blank,
+        passing=passing,
+    )
 
 
 def _read_states(
@@ -124,6 +155,6 @@ def _read_states(
 def _guess_blank(tests: Sequence[States], measurements: Sequence[Measured]) -> str:
     """A blank means no in a table of ticks, where every test with blanks has only one other value."""
     gapped = [test for test in tests if test.blanks]
-    if not gapped or any("" in measured.column.values for measured in measurements):
+    if not gapped or any(measured.column.blanks for measured in measurements):
         return "unknown"
     return "no" if all(len(test.names) <= 1 for test in gapped) else "unknown"

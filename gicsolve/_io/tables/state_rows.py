@@ -11,23 +11,28 @@ from gicsolve._io.reading import Reading
 from gicsolve._model.errors import InputError
 from gicsolve._text.wording import NO_WORDS, TICKS, YES_WORDS, quoted
 
+from .layout import MOST_DETAILS
+from .proportions import most, proportion
 from .vocabulary import suggests
+
+ROWS_TO_CHECK = 50  # at the end of the table, for ticks
 
 
 def find_state_row(grid: Grid, kept: Sequence[int], labels: Sequence[str], options: Reading) -> int:
     """Return the line of the row that is headed as the states and names them, while most others hold ticks; or 0."""
-    if grid.header is not None and not options.get("transpose"):
+    is_turned = options.get("transpose")
+    if grid.header is not None and not is_turned:
         return 0
-    for row in kept[: 12 if options.get("transpose") else 1]:
-        if suggests(labels[row], "states") and 2 * _ticks(grid.rows[row]) < len(grid.rows[row]):
-            others = [grid.rows[other] for other in kept[-50:] if other != row]
-            if 2 * sum(2 * _ticks(cells) > len(cells) for cells in others) > len(others):
+    for row in kept[: MOST_DETAILS if is_turned else 1]:
+        if suggests(labels[row], "states") and _proportion_of_ticks(grid.rows[row]) < 0.5:
+            others = [grid.rows[other] for other in kept[-ROWS_TO_CHECK:] if other != row]
+            if most(_proportion_of_ticks(cells) > 0.5 for cells in others):
                 return grid.lines[row]
     return 0
 
 
-def _ticks(cells: Sequence[Cell]) -> int:
-    return sum(fold(text_of(cell)) in TICKS for cell in cells)
+def _proportion_of_ticks(cells: Sequence[Cell]) -> float:
+    return proportion(fold(text_of(cell)) in TICKS for cell in cells)
 
 
 def fold_state_rows(

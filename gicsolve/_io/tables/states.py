@@ -57,10 +57,11 @@ class CellRules:
         general, specific = {}, {}
         for word, cell in (options.get("means") or {}).items():
             text = "|".join(map(str, cell)) if isinstance(cell, list | tuple | set) else str(cell)
-            word, text = fold(str(word)), "?" if cell is None else tidy(text)
+            text = "?" if cell is None else tidy(text)
+            word = fold(str(word))
             if word.startswith(f"{name}:"):
                 specific[word.removeprefix(f"{name}:").strip()] = text
-            general[word] = text
+            general[word] = text  # a word may itself hold a colon
         decimal = options.get("decimal") or "point"
         return cls(way, frozenset(unknown - {""}), general | specific, options.get("na"), decimal)
 
@@ -105,24 +106,20 @@ class States:
         return sum(count for cell, count in zip(self.cells, self.column.counts, strict=True) if cell is None)
 
     def with_blanks_as(self, meaning: str) -> States:
-        """Return the column with each blank unknown, or in its state for yes or for no."""
+        """Return the column with each blank unknown, or in its state for yes or for no, which is added if need be."""
         if not self.blanks:
             return self
-        names, filler = list(self.names), None
+        names, filler = self.names, None
         if meaning != "unknown":
-            words, sure = (NO_WORDS, {"no", "false", "0"}) if meaning == "no" else (YES_WORDS, {"yes", "true"})
-            folded = [name.casefold() for name in names]
-            if not set(folded) <= YES_WORDS | NO_WORDS:  # among colours, "n" may stand for brown
-                words = sure
-            if not words.intersection(folded):
-                opposites = _OPPOSITES if meaning == "no" else {no: yes for yes, no in _OPPOSITES.items()}
-                names.append(opposites.get(names[0], meaning) if len(folded) == 1 else meaning)
-            filler = (next((state for state, word in enumerate(folded) if word in words), len(folded)),)
+            name = _state_for(meaning, names)
+            names = names if name in names else [*names, name]
+            filler = (names.index(name),)
         return replace(self, names=names, cells=[filler if cell == () else cell for cell in self.cells])
 
     def size(self) -> tuple[int, int]:
-        """Return how many questions it makes, and how many rows of cells they take."""
-        return 1, 1 if all(cell and len(cell) == 1 for cell in self.cells) else max(len(self.names), 1)
+        """Count the questions, and the cells that they take for each candidate."""
+        is_sure = all(cell and len(cell) == 1 for cell in self.cells)
+        return 1, (1 if is_sure else max(len(self.names), 1))
 
     def answers(self) -> Answers:
         """Return the column as a question. Numbers come in rising order, and other states as they first appear."""
@@ -136,6 +133,18 @@ class States:
         if all(cell and len(cell) == 1 for cell in cells):
             return Answers(names, np.array(cells)[self.column.codes, 0])
         return Answers.from_cells(names, cells).take(self.column.codes)
+
+
+def _state_for(meaning: str, states: Sequence[str]) -> str:
+    """Return the state that says "yes" or "no": one of these, or else the opposite of the only one, or that word."""
+    words = NO_WORDS if meaning == "no" else YES_WORDS
+    if not {state.casefold() for state in states} <= YES_WORDS | NO_WORDS:  # among colours, "n" may stand for brown
+        words = {"no", "false", "0"} if meaning == "no" else {"yes", "true"}
+    for state in states:
+        if state.casefold() in words:
+            return state
+    opposites = _OPPOSITES if meaning == "no" else {no: yes for yes, no in _OPPOSITES.items()}
+    return opposites.get(states[0], meaning) if len(states) == 1 else meaning
 
 
 def is_not_available(text: str) -> bool:
@@ -234,7 +243,8 @@ def read_states(
     missing = []
     for value, cell in enumerate(column.values):
         parts = rules.parts(cell, slashed)
-        if cell is None or _is_unknown(parts, rules) or (rules.means and parts == ["?"] != [cell]):
+        is_made_unknown = bool(rules.means) and parts == ["?"] and cell != "?"  # even where a written ? is a state
+        if cell is None or is_made_unknown or _is_unknown(parts, rules):
             cells.append(None)
             continue
         if rules.na is None and any(map(is_not_available, parts)):

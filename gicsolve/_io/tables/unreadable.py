@@ -2,43 +2,25 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
-from fractions import Fraction
 
 import numpy as np
 
 from gicsolve._io.advice import Choice, Doubt, choose, either
 from gicsolve._io.grid import text_of
 from gicsolve._io.line_numbers import runs
-from gicsolve._io.numerals import read_either_style, read_span, unclear_mark
-from gicsolve._model.measurements import as_decimal
+from gicsolve._io.numerals import unclear_mark
 from gicsolve._model.spelling import option
 from gicsolve._text.wording import quoted, some
 
-from .cell_advice import Found, FoundCell, as_unknown, columns_of, one_doubt, with_meanings
-from .measurements import Measured
+from .cell_advice import FoundCell, as_unknown, columns_of, one_doubt, with_meanings
+from .loose_ranges import proposed_ranges
 from .percentages import read_limits
 from .schema import Schema
 from .states import is_not_available
 from .vocabulary import plain_words, says_no, says_yes, suggests
 
 MOST_ADVISED = 30  # different cells that one choice gives a meaning
-_ONE_SIDED = re.compile(
-    r"""(?ix) (?: (?P<up_to>  <=|≤|up\ to|at\ most|max\.?)       | (?P<under> <|under|below|less\ than)
-                | (?P<from>   >=|≥|at\ least|min\.?)             | (?P<over>  >|over|above|more\ than)
-                | (?P<about>  ~|≈|about|ca?\.?) )\ ?(?P<number>-?\d.*)
-              | (?P<or_more>\d[\d.]*)[+-]"""
-)
-_DECIMAL = r"\d{1,15}(?:\.\d{1,15})?"
-_SPREAD = re.compile(rf"(-?{_DECIMAL}) ?(?:±|\+/-) ?({_DECIMAL})(?: ?[^\W\d]+)?")  # 5 ± 2 mm
-_INTERVAL = re.compile(rf"[(\[] ?(-?{_DECIMAL}) ?[,;] ?(-?{_DECIMAL}) ?[)\]]")  # (10, 20]
-_WITH_EXTREME = re.compile(rf"({_DECIMAL})(?:[-–]{_DECIMAL})? ?\(({_DECIMAL})\)(?: ?[^\W\d]+)?")  # 3-5(7)
-
-
-def is_loose_range(text: str) -> bool:
-    """Tell whether a cell is a range that the reader does not take as it stands, but can propose a meaning for."""
-    return bool(_ONE_SIDED.fullmatch(text) or _both_ends(text))
 
 
 def unreadable_cells(schema: Schema) -> list[Doubt]:
@@ -84,8 +66,9 @@ def _not_available(schema: Schema) -> list[Doubt]:
 def _controlling_state(schema: Schema, cell: FoundCell) -> str | None:
     """Return the state of another test that explains why this one does not apply, as "no wings" does for their colour.
 
-    All rows with that state have this cell, and few others do. Between tests of yes and no that is no explanation,
-    unless their headings share a word: a laboratory leaves out for one group the tests that it runs for another.
+    All rows with that state have this cell, and they are three quarters of the rows that have it. Between tests of
+    yes and no that is no explanation, unless their headings share a word: a laboratory leaves out for one group the
+    tests that it runs for another.
     """
     column = cell.column
     rows, count = column.codes == cell.value, column.counts[cell.value]
@@ -97,11 +80,11 @@ def _controlling_state(schema: Schema, cell: FoundCell) -> str | None:
         if is_two_way and not is_akin:
             continue
         within = np.bincount(other.codes[rows], minlength=len(other.values))
-        for value in np.flatnonzero(4 * within >= 3 * count):
+        for value in np.flatnonzero(within >= 0.75 * count):
             state = text_of(other.values[value])
             is_sure = state not in ("", "?") and not is_not_available(state) and within[value] == other.counts[value]
-            signs = is_akin + says_no(state)
-            if is_sure and signs + within[value] >= 3:  # few rows may agree by chance
+            # Few rows may agree by chance. A shared word, and a state that says no, each count for one more.
+            if is_sure and within[value] + is_akin + says_no(state) >= 3:
                 return f"{quoted(other.name)} is {quoted(state)}"
     return None
 
@@ -112,8 +95,7 @@ def _no_numbers(schema: Schema) -> list[Doubt]:
     others: list[FoundCell] = []
     for test in schema.measured.values():
         cells = [FoundCell(test.column, value) for value in dict.fromkeys(test.stray)]
-        ranges = _with_other_ends(test, cells) if cells else {}
-        ranges |= {cell.value: ends for cell in cells if (ends := _both_ends(cell.text))}
+        ranges = proposed_ranges(test, cells)
         bounded += [(cell, ranges[cell.value]) for cell in cells if cell.value in ranges]
         others += [cell for cell in cells if cell.value not in ranges]
     doubts = []
@@ -127,44 +109,6 @@ def _no_numbers(schema: Schema) -> list[Doubt]:
     return doubts
 
 
-def _both_ends(text: str) -> str | None:
-    if spread := _SPREAD.fullmatch(text):
-        middle, reach = map(Fraction, spread.groups())
-        return f"{as_decimal(middle - reach)} to {as_decimal(middle + reach)}"
-    ends = _INTERVAL.fullmatch(text) or _WITH_EXTREME.fullmatch(text)
-    return f"{ends[1]} to {ends[2]}" if ends and Fraction(ends[1]) <= Fraction(ends[2]) else None
-
-
-def _with_other_ends(test: Measured, cells: Found) -> dict[int, str]:
-    """Return a range for each cell that gives one end. Its other end lies as far out as any in the column."""
-    sides: dict[int, tuple[str, Fraction]] = {}
-    for cell in cells:
-        match = _ONE_SIDED.fullmatch(cell.text)
-        span = match and read_span(match["number"] or match["or_more"])
-        if match and span and len(span.ends) == 1 and span.unit in ("", test.unit or span.unit):
-            side = next(name for name, text in match.groupdict().items() if text)
-            sides[cell.value] = side, read_either_style(span.ends[0]) or Fraction(0)
-    ends = [end for ranges in test.ranges for one in ranges or () for end in one]
-    ends += [number for _, number in sides.values()]
-    if not sides or any(10**30 % end.denominator for end in ends):
-        return {}
-    step = Fraction(1, 10 ** (1 + max(len(as_decimal(end).partition(".")[2]) for end in ends)))  # a finer decimal
-    lowest, highest = min(Fraction(0), min(ends) - step), max(ends) + step
-    mark = "," if any(re.search(r"\d,\d", word) for word in test.column.words) else "."
-    ranges = {}
-    for value, (side, number) in sides.items():
-        low, high = {
-            "up_to": (lowest, number),
-            "under": (lowest, number - step),
-            "from": (number, highest),
-            "or_more": (number, highest),
-            "over": (number + step, highest),
-            "about": (number, number),
-        }[side]
-        ranges[value] = " to ".join(dict.fromkeys(map(as_decimal, (low, high)))).replace(".", mark)
-    return ranges
-
-
 def _no_shares(schema: Schema) -> list[Doubt]:
     if "percent" not in schema.options and not schema.shares:
         return []
@@ -172,7 +116,7 @@ def _no_shares(schema: Schema) -> list[Doubt]:
         return [Doubt(schema.body.place, f"no test holds numbers, for {option('percent')} to read")]
     found = [FoundCell(shares.column, value) for shares in schema.shares.values() for value in shares.stray]
     cause = "is not a percentage from 0 to 100"
-    if any(2 * len(shares.stray) > len(shares.column.words) for shares in schema.shares.values()):
+    if any(len(shares.stray) > len(shares.column.words) / 2 for shares in schema.shares.values()):
         cause += (
             f"; a column that is no percentage needs {option('states')}, {option('thresholds')} or {option('once')}"
         )
@@ -181,10 +125,8 @@ def _no_shares(schema: Schema) -> list[Doubt]:
         return one_doubt(schema, found, cause, [as_unknown(schema, found)])
     highest = max((high for shares in schema.shares.values() for _, high in shares.ranges.values()), default=100)
     if "percent" in schema.options and highest <= 1 < read_limits(schema.options)[1]:
-        example = option("percent", "0.15,0.85")
-        return [
-            Doubt(schema.body.place, f"no cell is above 1; if they are fractions, give the limits so too: {example}")
-        ]
+        cause = f"no cell is above 1; if they are fractions, give the limits so too: {option('percent', '0.15,0.85')}"
+        return [Doubt(schema.body.place, cause)]
     return []
 
 
@@ -215,9 +157,8 @@ def _unclear_passes(schema: Schema) -> list[Doubt]:
     doubts = []
     if two_way:
         choices: list[Choice] = [choose(f"say that it is {word}", passing=[word]) for word in ("no", "yes")]
-        doubts.append(
-            Doubt(place, f"nothing tells what {some(two_way)} would answer with no fault", choices, even=True)
-        )
+        cause = f"nothing tells what {some(two_way)} would answer with no fault"
+        doubts.append(Doubt(place, cause, choices, even=True))
     if others:
         cause = f"nothing tells what {some(others)} would answer with no fault; give the answer or the reading with "
         doubts.append(Doubt(place, cause + option("passing", f"{others[0]}=...")))

@@ -19,6 +19,7 @@ from gicsolve._io.names import fold
 from gicsolve._model.errors import InputError
 from gicsolve._text.wording import NO_WORDS, YES_WORDS, quoted
 
+LONGEST_HEADING = 200  # characters that are looked at
 WORDS = {
     # What the rows or the columns are.
     "tests": """
@@ -185,9 +186,11 @@ MONTHS = (
     "nov",
     "dec dez dic",
 )  # how their names start
+# The name of a species, such as Poa annua or E. coli, by the Latin ending of its second word.
 BINOMIAL = re.compile(r"[A-Z](?:[a-z]+[ _]|\.[ _]?)[a-z]{2,}(?:a|ae|i|us|um|is|or|ns|es|ex|ix|er|on)\b.*")
 _UNSPACED = re.compile("[\u1100-\u11ff\u2e80-\ud7ff]")  # scripts that put no spaces between words
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d])(?=\d)")
+# What may follow a heading: a unit in brackets or after "in", or the code of a language.
 _AFTER_HEADING = re.compile(r" ?[(\[（%/\\].*|[ _](en|de|fr|es|pt|it|nl|ja|jp|zh|ru)$| in \w+$")
 
 
@@ -198,7 +201,7 @@ def plain_words(text: str) -> str:
     >>> plain_words("#Carácter_helpText2")
     'caracter help text 2'
     """
-    letters = unicodedata.normalize("NFKD", _WORD_BREAK.sub(" ", text[:200]))
+    letters = unicodedata.normalize("NFKD", _WORD_BREAK.sub(" ", text[:LONGEST_HEADING]))
     unaccented = "".join(letter for letter in letters if not unicodedata.combining(letter))
     return " ".join(re.findall(r"[^\W_]+", fold(unaccented)))
 
@@ -227,8 +230,9 @@ def suggests(text: str, *kinds: str) -> bool:
     >>> suggests("Failures per year", "weights"), suggests("Heart rate", "amounts"), suggests("RATE (%)", "amounts")
     (True, False, True)
     """
-    words, bare = plain_words(text), plain_words(_AFTER_HEADING.sub("", text[:200]))
-    return any(bare.replace(" ", "") in whole or within.search(words) for whole, within in map(_patterns, kinds))
+    words = plain_words(text)
+    bare = plain_words(_AFTER_HEADING.sub("", text[:LONGEST_HEADING])).replace(" ", "")
+    return any(bare in whole or within.search(words) for whole, within in map(_patterns, kinds))
 
 
 def says_yes(word: str) -> bool:

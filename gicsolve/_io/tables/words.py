@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from gicsolve._io.grid import text_of
 from gicsolve._io.names import Finder, tidy
@@ -18,9 +18,16 @@ from .column import Column
 from .states import state_key
 
 
+class _Entry(NamedTuple):
+    place: str
+    test: str
+    code: str
+    words: str
+
+
 @dataclass
 class Words:
-    """For one column. Its own words stand under the code ""."""
+    """The words for one column's states, by their codes. The words for the column itself stand under the code ""."""
 
     by_code: dict[str, str] = field(default_factory=dict)
 
@@ -28,10 +35,11 @@ class Words:
         return self.by_code.get("", column.name)
 
     def states(self, codes: Sequence[str]) -> list[str]:
-        alike = {state_key(code): words for code, words in self.by_code.items()}
-        return make_unique(
-            self.by_code.get(code) or alike.get(state_key(code), code) if alike else code for code in codes
-        )
+        """Return the words for these states. A code may be spelled otherwise than in the table, as 1.0 for 1."""
+        if not self.by_code:
+            return make_unique(codes)
+        by_key = {state_key(code): words for code, words in self.by_code.items()}
+        return make_unique(self.by_code.get(code) or by_key.get(state_key(code), code) for code in codes)
 
 
 def read_words(source: Any, columns: Sequence[Column], encoding: str | None) -> list[Words]:
@@ -48,26 +56,29 @@ def read_words(source: Any, columns: Sequence[Column], encoding: str | None) -> 
     return found
 
 
-def _entries(source: Mapping[Any, Any]) -> Iterator[tuple[str, str, str, str]]:
+def _entries(source: Mapping[Any, Any]) -> Iterator[_Entry]:
     for test, given in source.items():
         for code, words in given.items() if isinstance(given, Mapping) else [("", given)]:
-            yield "words", str(test), str(code), str(words)
+            yield _Entry("words", str(test), str(code), str(words))
 
 
-def _lines(path: Any, finder: Finder, encoding: str | None) -> Iterator[tuple[str, str, str, str]]:
+def _lines(path: Any, finder: Finder, encoding: str | None) -> Iterator[_Entry]:
     grid = read_side_file(path, encoding)
-    test, headed = "", False
+    test = ""
+    is_below_header = False
     for index, cells in enumerate(grid.rows):
         row = [tidy(text_of(cell)) for cell in cells]
         while row and not row[-1]:
             row.pop()
-        if row and not test and finder.get(row[0]) is None and not headed and index < len(grid.rows) - 1:
-            headed = len(row) > 1
-            continue  # a title or the header
-        test = row[0] or test if row else test
+        may_be_heading = not test and not is_below_header and index < len(grid.rows) - 1
+        if may_be_heading and row and finder.get(row[0]) is None:
+            is_below_header = len(row) > 1  # one cell is a title
+            continue
+        if row and row[0]:  # a blank continues the test above
+            test = row[0]
         if len(row) not in (2, 3) or not test:
             cause = "expected a test and its words, or a test, a state's code and its words"
             raise InputError(f"{cause}; put quotes round words that hold the separator", place=grid.at(index))
-        yield grid.at(index), test, row[1] if len(row) == 3 else "", row[-1]
+        yield _Entry(grid.at(index), test, row[1] if len(row) == 3 else "", row[-1])
     if not test:
         raise InputError("it is empty", place=os.fspath(path))

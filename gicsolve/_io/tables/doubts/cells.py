@@ -23,12 +23,18 @@ MANY_STATES = 6  # among which "multiple" says that the answer varies; beside "s
 _SIGNS = {"+", "-", "–", "−", "pos", "neg", "positive", "negative"}
 _SURE = _SIGNS | {"++", "+++", "pass", "fail", "yes", "no", "true", "false", "present", "absent", "0", "1"}
 _UNSURE_SIGN = re.compile(
-    r"[(\[]?[+–−-]?[dvw]{1,2}[+–−-]?[)\]]?|[(\[][+–−-][)\]]|[+–−-]([*†‡]+|[a-z])|\+-|-\+|n\.?[dtr]\.?|[*.]"
-    "|weak|delayed|both"
+    r"""(?x)
+      [(\[]? [+–−-]? [dvw]{1,2} [+–−-]? [)\]]?  # d, v, +w: it differs, varies or is weak
+    | [(\[] [+–−-] [)\]]                        # (+)
+    | [+–−-] ([*†‡]+|[a-z])                     # a sign with a footnote
+    | n\.?[dtr]\.?                              # not determined, tested or recorded
+    | \+- | -\+ | [*.] | weak | delayed | both
+    """
 )
 _DELAYED = ("[+]", "[-]")  # which would pass for lists of one state
-_VAGUE = re.compile(r'["*±∓]|.*[?？]')
+_VAGUE = re.compile(r'["*±∓]|.*[?？]')  # a ditto mark, a star, ±, or a word with a question mark
 _LOOSE_LIST = re.compile(r" ?[,;] ?| or |(?<=[^\W\d]{3}) ?/ ?(?=[^\W\d]{3})", re.IGNORECASE)
+# What joins two states: words that always mean a span or a choice; and any word or sign that may.
 _THROUGH = re.compile("(?i) (?:to|or|bis|oder|à|ou|tot|till|до|или) ")
 _JOINT = re.compile(
     r"(?i) (?:to|and|or|bis|und|oder|à|et|ou|a|y|o|e|tot|en|of|till|och|eller|do|i|lub|до|и|или|atau|dan) "
@@ -192,18 +198,22 @@ def _compounds(names: Sequence[str]) -> dict[str, list[str]]:
 
 def _seasons(names: Sequence[str]) -> dict[str, list[str]]:
     """In a column of months, return the months of each span such as "may-jul"."""
-    ends = {name: [month_of(part) for part in _JOINT.split(name)] for name in names if not is_number(name)}
-    ends = {name: months for name, months in ends.items() if None not in months and len(months) <= 2}
-    if len(ends) < 2 or 3 * len(ends) < 2 * len(names):
+    months_of: dict[str, list[int]] = {}
+    for name in names:
+        parts = _JOINT.split(name)
+        months = [month for month in map(month_of, parts) if month is not None]
+        if len(months) == len(parts) <= 2:
+            months_of[name] = months
+    if len(months_of) < 2 or len(months_of) / len(names) < 2 / 3:
         return {}
     spelled = [starts.split()[0] for starts in MONTHS]
-    for name in ends:
-        if len(ends[name]) == 1:
-            spelled[ends[name][0] or 0] = name
+    for name, months in months_of.items():
+        if len(months) == 1:
+            spelled[months[0]] = name
     seasons = {}
-    for name, months in ends.items():
-        first, last = months[0] or 0, months[-1] or 0
+    for name, months in months_of.items():
         if len(months) == 2:
+            first, last = months
             seasons[name] = [spelled[(first + step) % 12] for step in range((last - first) % 12 + 1)]
     return seasons
 
@@ -223,14 +233,15 @@ def dates_among_numbers(schema: Schema) -> list[Doubt]:
 
 
 def _day_numbers(test: Measured) -> list[FoundCell]:
-    days = [
+    """Return the cells that are numbers of days, if the others are at most 100 and some of those are ranges."""
+    days = {
         value
         for value, cell in enumerate(test.column.values)
         if isinstance(cell, str) and len(cell) == 5 and cell.isdecimal() and int(cell) in _DAY_NUMBERS
-    ]
+    }
     if not days:
         return []
-    rest = [one for value, ranges in enumerate(test.ranges) if value not in days[:9] for one in ranges or ()]
+    rest = [one for value, ranges in enumerate(test.ranges) if value not in days for one in ranges or ()]
     if any(low < high for low, high in rest) and all(high <= 100 for _, high in rest):
-        return [FoundCell(test.column, value) for value in days if test.ranges[value]]
+        return [FoundCell(test.column, value) for value in sorted(days) if test.ranges[value]]
     return []

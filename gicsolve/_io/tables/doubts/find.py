@@ -5,10 +5,11 @@ from __future__ import annotations
 from gicsolve._io.advice import Doubt, doubts_in, first_choices, joined
 from gicsolve._io.grid import Grid
 from gicsolve._io.tables.schema import Schema, resolve
+from gicsolve._io.tables.unpriced import blank_costs
 from gicsolve._io.tables.unreadable import unreadable_cells
 from gicsolve._model.errors import InputError
 
-from . import blanks, cells, columns, edges, headers, numbers, rows, signs, third_words
+from . import blanks, cells, columns, edges, headers, labels, numbers, rows, signs, third_words
 
 # Each check takes a schema and returns its doubts. None can change the schema.
 CHECKS = (
@@ -26,8 +27,8 @@ CHECKS = (
     edges.labels_at_the_edge,
     edges.count_at_the_edge,
     signs.columns_after_signs,
-    edges.label_of_examples,
-    edges.other_labels,
+    labels.label_of_examples,
+    labels.other_labels,
     signs.one_sign_to_a_row,
     numbers.shares_of_positives,
     numbers.ends_of_ranges,
@@ -41,7 +42,7 @@ CHECKS = (
     third_words.third_words,
     cells.dates_among_numbers,
     blanks.unclear_blanks,
-    blanks.blank_costs,
+    blank_costs,
 )
 
 

@@ -11,8 +11,9 @@ from gicsolve._io.grid import Cell, text_of
 from gicsolve._io.line_numbers import runs
 from gicsolve._io.names import fold, tidy
 from gicsolve._io.numerals import is_number
-from gicsolve._io.tables.column import Column
-from gicsolve._io.tables.layout import filled
+from gicsolve._io.tables.column import LARGE_SAMPLE, Column
+from gicsolve._io.tables.layout import MOST_DETAILS, filled
+from gicsolve._io.tables.proportions import counts_up, most
 from gicsolve._io.tables.row_roles import OtherRow, Rows
 from gicsolve._io.tables.schema import Schema
 from gicsolve._io.tables.vocabulary import BINOMIAL, suggests
@@ -30,7 +31,7 @@ def turned_table(schema: Schema) -> list[Doubt]:
     used = [column for column in schema.rows.columns if not column.is_empty]
     if doubts := _numbered_the_other_way(schema, used):
         return doubts
-    for column, after in pairwise(used[:-1][:12]):
+    for column, after in pairwise(used[:-1][:MOST_DETAILS]):
         if cause := _why_turned(column, after, used):
             keep = choose("keep them as candidates", name_column=column.name)
             return [Doubt(schema.body.place, cause, [choose("turn the table", transpose=True), keep])]
@@ -43,7 +44,8 @@ def _numbered_the_other_way(schema: Schema, used: Sequence[Column]) -> list[Doub
     """Doubt rows such as r1, r2 under headings such as f1, f2, which is how a fault signature matrix is written."""
     if len(used) < 3 or not used[0].words or suggests(used[0].heading, "name", "things"):
         return []
-    down, across = _shared_stem(used[0].words[:NEAR]), _shared_stem([column.name for column in used[1:NEAR]])
+    down = _shared_stem(used[0].words[:NEAR])
+    across = _shared_stem([column.name for column in used[1:NEAR]])
     are_tests, are_candidates = suggests(down, "tests"), suggests(across, "things", "name")
     by_letters = suggests(down, "test codes") and suggests(across, "candidate codes")
     if not (are_tests or are_candidates or by_letters) or suggests(across, "tests") or suggests(down, "things", "name"):
@@ -60,20 +62,21 @@ def _shared_stem(names: Sequence[str]) -> str:
 
 def _why_turned(column: Column, after: Column, used: Sequence[Column]) -> str | None:
     ticked = all(other.is_yes_or_no for other in used[-2:])
-    has_states = suggests(after.name, "states") and not after.is_yes_or_no and after.differs_in(5)
-    if has_states and ticked and not column.differs_in(9):
+    has_states = suggests(after.name, "states") and not after.is_yes_or_no and after.variety >= 0.5
+    if has_states and ticked and column.variety < 0.9:
         return f"{quoted(after.name)} suggests that each row is a state of a test"
-    if not column.differs_in(7) or column.is_yes_or_no:
+    if column.variety < 0.7 or column.is_yes_or_no:
         return None
     # A character may be a person in a game, but then it is not numbered, and it has no states.
     is_character = suggests(column.name, "character") and (suggests(after.name, "code", "states") or "/" in column.name)
     if is_character or suggests(column.name, "tests"):
         return f"{quoted(column.name)} suggests that the rows are tests"
     species = [other.name for other in used if BINOMIAL.fullmatch(other.name)]
-    genera = {name[:2] for name in species}
-    named_so = any(BINOMIAL.fullmatch(word) for word in column.words[:NEAR] if word[:2] in genera)
-    named_so = named_so or suggests(column.name, "name", "naming", "things")
-    if len(genera) < len(species) > 2 and 3 * len(species) > 2 * (len(used) - 2) and not named_so:
+    genera = {name[:2] for name in species}  # by their first letters, as in "E. coli"
+    rows_are_species = any(BINOMIAL.fullmatch(word) for word in column.words[:NEAR] if word[:2] in genera)
+    rows_are_species = rows_are_species or suggests(column.name, "name", "naming", "things")
+    are_many = len(species) > max(2, (len(used) - 2) * 2 / 3)
+    if are_many and len(genera) < len(species) and not rows_are_species:
         return f"{quoted(species[0])} and the other headings look like the names of species"
     return None
 
@@ -85,11 +88,9 @@ def header_like_data(schema: Schema) -> list[Doubt]:
         return []
     if body.header is None and header and _is_like_data(header.cells, rows):
         numbers = [int(cell) for cell in map(text_of, header.cells[1:]) if cell.isdecimal() and len(cell) < 9]
-        counts_up = len(numbers) > 2 and all(after == before + 1 for before, after in pairwise(numbers))
-        place = f"{body.place}: {body.unit} {header.line}"
-        return [
-            Doubt(place, "it looks like data, not like the names of tests", either("header", counts_up, not counts_up))
-        ]
+        numbers_tests = len(numbers) > 2 and counts_up(numbers)
+        choices = either("header", numbers_tests, not numbers_tests)
+        return [Doubt(rows.at(header), "it looks like data, not like the names of tests", choices)]
     if body.header is not False or schema.options.get("transpose"):
         return []
     if body.names is not None:
@@ -103,16 +104,17 @@ def header_like_data(schema: Schema) -> list[Doubt]:
 
 
 def _is_like_data(top: Sequence[Cell], rows: Rows) -> bool:
+    """Tell whether most headings after the first are decimals, or occur among the cells too."""
     headed = [column for column in rows.columns if column.heading or not column.is_empty]
     headed = headed[1:] or headed
-    again = rows.body.rows.count(top)
-    if again and all(c.heading in c.values and c.counts[c.values.index(c.heading)] == again for c in headed):
+    repeats = rows.body.rows.count(top)
+    if repeats and all(column.texts().count(column.heading) == repeats for column in headed):
         return False  # its words occur only where the whole row is repeated, as in two files joined together
     if suggests(text_of(top[0]), "tests") or is_detail(text_of(top[0])):
         return False
-    below = {fold(text_of(value)) for column in headed for value in column.values[:1000]}
-    like_data = [c for c in headed if fold(c.heading) in below or (is_number(c.heading) and "." in c.heading)]
-    return 2 * len(like_data) > len(headed)
+    below = {fold(text_of(value)) for column in headed for value in column.values[:LARGE_SAMPLE]}
+    headings = (column.heading for column in headed)
+    return most(fold(heading) in below or (is_number(heading) and "." in heading) for heading in headings)
 
 
 def header_further_down(schema: Schema) -> list[Doubt]:
@@ -141,12 +143,12 @@ def header_further_down(schema: Schema) -> list[Doubt]:
 def _names_of_tests(rows: Rows, header: OtherRow) -> int | None:
     """In a turned table, return the row that names the tests, if the header only numbers or groups them."""
     named = len(filled(header.cells))
-    if 2 * named >= len(header.cells) and not (is_detail(header.label) or suggests(header.label, "code")):
+    if named >= len(header.cells) / 2 and not (is_detail(header.label) or suggests(header.label, "code")):
         return None
     for row, label in enumerate(rows.labels[:NEAR]):
         cells = cells_beside(rows, row)
         is_fuller = len(cells) >= 2 * named or (not suggests(header.label, "tests") and len(cells) >= named - 1)
-        if suggests(label, "tests", "character") and is_fuller and 2 * len(set(cells)) > len(cells):
+        if suggests(label, "tests", "character") and is_fuller and len(set(cells)) > len(cells) / 2:
             return row
     return None
 
@@ -158,12 +160,11 @@ def _is_second_header(rows: Rows, header: OtherRow | None) -> bool:
     if header and fold(tidy(text_of(used[0].cell(0)))) == "name":
         return True
     has_gaps = header and any(not column.heading for column in used[1:])
-    if has_gaps and all(c.counts[c.codes[0]] == 1 and re.search(r"[^\W\d]", text_of(c.cell(0))) for c in used):
+    if has_gaps and all(column.is_own(0) and re.search(r"[^\W\d]", text_of(column.cell(0))) for column in used):
         return True
     return stands_out(used, 0)
 
 
 def _has_units(row: Sequence[Cell]) -> bool:
     cells = [text for text in (text_of(cell).strip() for cell in row[1:]) if text]
-    units = [cell for cell in cells if len(cell) < 4 or cell[0] in "([" or "/" in cell]
-    return 2 * len(units) > len(cells) and fold(text_of(row[0])) != "name"
+    return most(len(cell) < 4 or cell[0] in "([" or "/" in cell for cell in cells) and fold(text_of(row[0])) != "name"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, takewhile
 from statistics import median
 
@@ -16,13 +16,17 @@ from gicsolve._io.line_numbers import runs
 from gicsolve._io.names import fold, tidy
 from gicsolve._io.numerals import is_number, read_span
 from gicsolve._io.tables.column import Column
-from gicsolve._io.tables.layout import MOST_TITLES, keeps_all_rows
+from gicsolve._io.tables.layout import MOST_DETAILS, MOST_TITLES, keeps_all_rows
+from gicsolve._io.tables.proportions import proportion
 from gicsolve._io.tables.row_roles import Rows
 from gicsolve._io.tables.schema import Schema
 from gicsolve._io.tables.vocabulary import suggests
 from gicsolve._text.wording import DASHES, NO_WORDS, TICKS, YES_WORDS, quoted, some
 
-COSTS, DETAILS = "the costs of the tests", "details about the tests"
+from .suspicions import ROWS_TO_DOUBT
+
+COSTS = "the costs of the tests"
+DETAILS = "details about the tests"
 NEAR = 40  # how many rows at each end are looked at closely
 _ABOUT_TESTS = ("tests", "states", "price", "duration", "remarks", "source", "author")
 
@@ -38,10 +42,8 @@ def is_detail(label: str) -> bool:
 
 def cells_beside(rows: Rows, row: int) -> list[str]:
     """Return a row's filled cells, without its label."""
-    texts = (
-        text_of(cell).strip() for position, cell in enumerate(rows.body.rows[row]) if position != rows.label_column
-    )
-    return [text for text in texts if text]
+    cells = (cell for position, cell in enumerate(rows.body.rows[row]) if position != rows.label_column)
+    return [text for cell in cells if (text := text_of(cell).strip())]
 
 
 def _near_the_ends(rows: Rows) -> list[int]:
@@ -58,11 +60,13 @@ def row_doubt(
     cause = f"it starts with {quoted(tidy(starts[0]))}, and looks like {kind}"
     if len(found) > 1:
         cause += f", as {'do' if len(found) > 2 else 'does'} {some(starts[1:])}"
-    lines, them = runs([body.lines[row] for row in found]), "them" if len(found) > 1 else "it"
+    lines = runs([body.lines[row] for row in found])
+    them = "them" if len(found) > 1 else "it"
     if body.header is None and not schema.options.get("transpose"):
         leave = choose(f"leave {them} out", skip_lines=lines)
     else:
-        leave = choose(f"leave {them} out", ignore_rows=lines if len(found) > 3 else [_name(rows, r) for r in found])
+        ignored = lines if len(found) > 3 else [_name(rows, row) for row in found]
+        leave = choose(f"leave {them} out", ignore_rows=ignored)
     return Doubt(body.at(found[0]), cause, [*first, leave, *later, choose(f"keep {them}", skip_lines=[0])])
 
 
@@ -97,7 +101,7 @@ def _labelled(schema: Schema) -> Iterator[tuple[int, str]]:
     rows, near = schema.rows, _near_the_ends(schema.rows)
     labels = rows.labels
     about = [row for row in near if suggests(labels[row], *_ABOUT_TESTS) or is_detail(labels[row])]
-    if (len(near) > 1 and 2 * len(about) > len(near) + NEAR // 2) or len(about) == len(near):
+    if len(about) == len(near) or len(about) > len(near) / 2 + MOST_DETAILS:
         return  # then these are the candidates' names
     about += [row for row in near if fold(labels[row]) in ("id", "name", "no.", "code")]
     if not about:
@@ -108,7 +112,7 @@ def _labelled(schema: Schema) -> Iterator[tuple[int, str]]:
         is_like_others = ticks >= set(cells) and len(set(cells)) > 1 and not labels[row].startswith("#")
         if is_like_others or labels.count(labels[row]) > 1:
             continue
-        if suggests(labels[row], "price", "duration") and 2 * sum(bool(read_span(c)) for c in cells) >= len(cells) > 0:
+        if suggests(labels[row], "price", "duration") and proportion(map(read_span, cells)) >= 0.5:
             yield row, COSTS
         elif schema.options.get("transpose"):
             yield row, DETAILS
@@ -123,20 +127,32 @@ def rows_in_other_words(schema: Schema) -> list[Doubt]:
     if not schema.rows.other("states") and all(column.is_yes_or_no for column in beside):
         return []
     cells = {row: cells_beside(schema.rows, row) for row in sample}
-    holders = Counter(word for row in sample for word in set(cells[row]))
-    unlike_ticks = {word for word in holders if fold(word) not in TICKS}
-    others = {row: sum(word in unlike_ticks for word in cells[row]) for row in sample}
-    if len(sample) > 3 and 2 * sum(4 * others[row] <= len(cells[row]) for row in sample) > len(sample) + 1:
-        odd = {row for row in sample if 2 * others[row] > len(cells[row]) > 2}
-        odd -= {row for row in odd if len(set(cells[row])) <= 2 and not all(map(is_number, cells[row]))}
-    elif schema.options.get("transpose") and len(sample) >= 8:
-        own = {row: sum(holders[word] == 1 for word in cells[row]) / len(cells[row]) for row in sample if cells[row]}
-        odd = {row for row in own if own[row] == 1 and len(cells[row]) > 3 and median(own.values()) < 0.5}
-    else:
-        return []
+    odd = _words_among_ticks(cells)
+    if odd is None:
+        odd = _own_words_among_shared(cells) if schema.options.get("transpose") else set()
     at_ends = (*takewhile(odd.__contains__, sample), *takewhile(odd.__contains__, reversed(sample)))
     priced = {row for row in odd if all(is_number(cell) and cell != "0" for cell in cells[row])}
     return _by_kind(schema, ((row, COSTS if row in priced else DETAILS) for row in at_ends))
+
+
+def _words_among_ticks(cells: Mapping[int, Sequence[str]]) -> set[int] | None:
+    """Return the rows that hold mostly other things than ticks; or None, unless most rows are three quarters ticks."""
+    ticks = {word for word in set().union(*cells.values()) if fold(word) in TICKS}
+    no_ticks = {row: proportion(word not in ticks for word in words) for row, words in cells.items()}
+    if len(cells) <= 3 or sum(part <= 0.25 for part in no_ticks.values()) <= (len(cells) + 1) / 2:
+        return None
+    odd = {row for row, part in no_ticks.items() if part > 0.5 and len(cells[row]) > 2}
+    # Two words again and again are a row's own yes and no.
+    return {row for row in odd if len(set(cells[row])) > 2 or all(map(is_number, cells[row]))}
+
+
+def _own_words_among_shared(cells: Mapping[int, Sequence[str]]) -> set[int]:
+    """Return the rows that share no cell with another, where the usual row shares most of its cells."""
+    holders = Counter(word for words in cells.values() for word in set(words))
+    own = {row: proportion(holders[word] == 1 for word in words) for row, words in cells.items() if words}
+    if len(cells) < ROWS_TO_DOUBT or not own or median(own.values()) >= 0.5:
+        return set()
+    return {row for row, part in own.items() if part == 1 and len(cells[row]) > 3}
 
 
 def rows_out_of_place(schema: Schema) -> list[Doubt]:
@@ -155,14 +171,14 @@ def _out_of_place(schema: Schema) -> Iterator[tuple[int, str]]:
     if last < 2 or len(used) < 2:
         return
     for row in range(max(last - 2, 2), last + 1):
-        if any(suggests(text_of(c.cell(row)), "total") and c.counts[c.codes[row]] == 1 for c in used[:2]):
+        if any(suggests(text_of(column.cell(row)), "total") and column.is_own(row) for column in used[:2]):
             yield row, "a total"
     if stands_out(used, last):
         yield last, "a total or a footnote"
     after_gaps = (row for row in range(1, last) if body.lines[row] > body.lines[row - 1] + 1)
     if start := next((row for row in islice(after_gaps, MOST_TITLES) if stands_out(used, row)), None):
         yield from ((row, "the start of another table") for row in range(start, last + 1))
-    if "blank" not in schema.options and len(used) > 2 and all("" in column.values for column in used[1:]):
+    if "blank" not in schema.options and len(used) > 2 and all(column.blanks for column in used[1:]):
         blanks = sum(column.codes == column.values.index("") for column in used[1:])
         if np.isin(blanks, (0, len(used) - 1)).all():
             yield from ((int(row), "a heading or a footnote, with no other cell") for row in np.flatnonzero(blanks))
@@ -171,14 +187,14 @@ def _out_of_place(schema: Schema) -> Iterator[tuple[int, str]]:
 def stands_out(columns: Sequence[Column], row: int) -> bool:
     """Tell whether no cell of the row occurs again in its column, where the other rows show that it should."""
     evidence = 0
-    is_unnamed = columns[0].cell(row) == "" and columns[0].counts[columns[0].codes[row]] == 1
+    is_unnamed = columns[0].cell(row) == "" and columns[0].is_own(row)
     for column in columns:
         cell = text_of(column.cell(row))
         if cell in ("", "?"):
             continue
-        if column.counts[column.codes[row]] > 1:
+        if not column.is_own(row):
             return False
-        others = [word for word in column.words[:100] if word != cell]
+        others = [word for word in column.sample if word != cell]
         if not others or (fold(cell) in YES_WORDS | NO_WORDS and not (is_unnamed and cell in DASHES)):
             continue
         if all(fold(other) in YES_WORDS | NO_WORDS for other in others):
@@ -186,7 +202,7 @@ def stands_out(columns: Sequence[Column], row: int) -> bool:
         elif all(map(read_span, others)):
             is_odd = not re.search(r"\d", cell)  # a number among numbers shows nothing, however rare it is
         else:
-            is_odd = 3 * (len(column.words) - 1) < len(column.codes)
+            is_odd = len(column.words) - 1 < column.row_count / 3  # the other rows share few states
         if is_odd:
             evidence += 1
     return evidence >= (1 if is_unnamed else max(2, len(columns) // 2))

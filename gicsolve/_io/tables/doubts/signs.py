@@ -8,23 +8,24 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from gicsolve._io.advice import Doubt, choose
-from gicsolve._io.grid import text_of
 from gicsolve._io.names import fold
 from gicsolve._io.numerals import read_span
 from gicsolve._io.tables.cell_advice import FoundCell, as_unknown, column_names, one_doubt, with_meanings
-from gicsolve._io.tables.column import Column
+from gicsolve._io.tables.column import LARGE_SAMPLE, Column
+from gicsolve._io.tables.joins import split_signs
+from gicsolve._io.tables.proportions import proportion
 from gicsolve._io.tables.schema import Schema
 from gicsolve._io.tables.states import CellRules
 from gicsolve._io.tables.vocabulary import month_of, suggests
 from gicsolve._model.spelling import option
 from gicsolve._text.wording import quoted, some
 
-from .suspicions import Suspicion, heading_stem, no_test_doubts, unsettled_tests
+from .suspicions import MOST_SLIPS, Suspicion, no_test_doubts, stem_of, unsettled_tests
 
 MOST_STATES = 12  # that the lists of one test are likely to draw on
 FEW_STATES = 4  # so few that none may stand alone, by chance
-_LIST_OF_CODES = re.compile(r"\d{1,2}([,;] ?\d{1,2}){2,}")  # which is no number, with any decimal mark
 MOST_BESIDE_SIGNS = 6  # other columns, in a table that is mainly one of signs
+_LIST_OF_CODES = re.compile(r"\d{1,2}([,;] ?\d{1,2}){2,}")  # which is no number, with any decimal mark
 
 
 def _columns_of_words(schema: Schema) -> list[Column]:
@@ -35,9 +36,9 @@ def _columns_of_words(schema: Schema) -> list[Column]:
 def signs_in_slots(schema: Schema) -> list[Doubt]:
     """Doubt numbered columns that share their words, though no row has one twice."""
     doubts = []
-    for stem, group in groupby(_columns_of_words(schema), key=heading_stem):
+    for stem, group in groupby(_columns_of_words(schema), key=lambda column: stem_of(column.name)):
         slots = list(group)
-        if stem and stem != "x" and len(slots) > 1 and _are_slots(slots):
+        if stem and stem != "x" and len(slots) > 1 and _are_slots(slots):  # x1, x2 stand for missing headings
             names = column_names(schema, slots)
             choices = [choose("make each sign a test", signs=names), choose("ask each column", states=names)]
             cause = f"{some([slot.name for slot in slots])} seem to list each row's signs, in no fixed order"
@@ -45,21 +46,31 @@ def signs_in_slots(schema: Schema) -> list[Doubt]:
     return doubts
 
 
+def _are_slots(slots: Sequence[Column]) -> bool:
+    holders = Counter(fold(word) for slot in slots for word in slot.words)
+    if len(holders) <= max(2, len(slots)):
+        return False
+    share_words = proportion(count > 1 for count in holders.values()) >= 0.25 and slots[0].row_count >= 5
+    if not share_words and not suggests(slots[0].name, "signs"):
+        return False
+    rows = [[word for word in row if word not in ("", "?", "-")] for row in zip(*map(Column.texts, slots), strict=True)]
+    return proportion(len(set(row)) < len(row) for row in rows) <= MOST_SLIPS
+
+
 def signs_in_lists(schema: Schema) -> list[Doubt]:
     """Doubt a column of lists that is headed as signs, that is the only test, or whose items come only in lists."""
     doubts: list[Doubt] = []
     is_only_test = len(schema.columns.asked()) == 1
     measured = [schema.columns.all[index] for index in unsettled_tests(schema) if index in schema.measured]
-    numbered = [column for column in measured if any(map(_LIST_OF_CODES.fullmatch, column.words[:100]))]
+    numbered = [column for column in measured if any(map(_LIST_OF_CODES.fullmatch, column.sample))]
     for column in _columns_of_words(schema) + numbered:
-        sample = column.words[:100]
-        lists = [word for word in sample if re.search("[,;|、，]", word)]
-        is_either = any("|" in word or word[0] in "[{" for word in lists)
-        stands_alone = is_only_test and not is_either
-        is_headed = 5 * len(lists) >= len(sample) and suggests(column.name, "signs")
-        is_likely = is_headed or (stands_alone and 2 * len(lists) > len(sample))
+        lists = [word for word in column.sample if len(split_signs(word)) > 1]
+        listing = len(lists) / len(column.sample)
+        is_written_as_either = any("|" in word or word[0] in "[{" for word in lists)
+        is_headed = suggests(column.name, "signs") and listing >= 0.2
+        is_likely = is_headed or (is_only_test and listing > 0.5 and not is_written_as_either)
         follows_signs = bool(doubts) or "signs" in schema.options  # as a list of remedies does
-        if len(sample) > 2 and (is_likely or (not follows_signs and _items_go_together(column))):
+        if len(column.words) > 2 and (is_likely or (not follows_signs and _items_go_together(column))):
             choices = [
                 choose("make each sign a test", signs=[column.name]),
                 choose("let a row show any one of them", lists=[column.name]),
@@ -75,20 +86,16 @@ def _items_go_together(column: Column) -> bool:
 
     States are few, and most of them also stand alone in some row. Signs are many, and nearly always in company.
     """
-    cells = zip(map(text_of, column.values[:1000]), column.counts, strict=False)
-    rows = [(_items(text), count) for text, count in cells if text not in ("", "?")]
-    filled = sum(count for _, count in rows)
-    if 3 * sum(count for items, count in rows if len(items) > 1) <= 2 * filled:
+    cells = [set(map(fold, split_signs(word))) for word in column.words[:LARGE_SAMPLE]]
+    counts = column.word_counts[:LARGE_SAMPLE]
+    rows_with_lists = sum(count for items, count in zip(cells, counts, strict=True) if len(items) > 1)
+    if rows_with_lists / sum(counts) <= 2 / 3:
         return False
-    every = set().union(*(items for items, _ in rows))
-    alone = set().union(*(items for items, _ in rows if len(items) == 1))
-    on_a_scale = [item for item in every if read_span(item) or month_of(item) is not None]
-    are_many = len(every) > FEW_STATES and (not alone or len(every) > min(MOST_STATES, filled))
-    return are_many and 3 * len(alone) < len(every) and 2 * len(on_a_scale) < len(every)
-
-
-def _items(text: str) -> set[str]:
-    return {fold(item).strip("'\"") for item in re.split("[,;|、，]", text.strip("[]{}"))} - {""}
+    every = set().union(*cells)
+    alone = set().union(*(items for items in cells if len(items) == 1))
+    are_many = len(every) > FEW_STATES and (not alone or len(every) > min(MOST_STATES, sum(counts)))
+    on_a_scale = proportion(read_span(item) or month_of(item) is not None for item in every)
+    return are_many and len(alone) < len(every) / 3 and on_a_scale < 0.5
 
 
 def unsure_signs(schema: Schema) -> list[Doubt]:
@@ -112,7 +119,7 @@ def one_sign_to_a_row(schema: Schema) -> list[Doubt]:
     index = single.get("class", single.get("name"))
     if index is None or len(schema.columns.asked()) > 1 or not tests or not suggests(tests[0].name, "signs"):
         return []
-    if schema.columns.all[index].differs_in(6):
+    if schema.columns.all[index].variety >= 0.6:
         return []
     cause = (
         f"each row seems to give one of a candidate's signs; write each candidate's signs in one cell, and add "
@@ -126,18 +133,7 @@ def columns_after_signs(schema: Schema) -> list[Doubt]:
     roles = schema.columns.roles
     last = max((index for index, role in enumerate(roles) if role == "signs"), default=len(roles))
     after = [index for index in unsettled_tests(schema) if index > last]
-    if sum(index < len(schema.rows.columns) for index in schema.columns.asked()) > MOST_BESIDE_SIGNS:
+    if len(schema.tests_in_file()) > MOST_BESIDE_SIGNS:
         return []  # then the signs are just one of the tests
     suspicion = Suspicion("group", "follows the lists of signs, as advice or a label does")
     return no_test_doubts(schema, dict.fromkeys(after, suspicion))
-
-
-def _are_slots(slots: Sequence[Column]) -> bool:
-    holders = Counter(fold(word) for slot in slots for word in slot.words)
-    shared = [word for word, count in holders.items() if count > 1]
-    if len(holders) <= max(2, len(slots)):
-        return False
-    if not suggests(slots[0].name, "signs") and (4 * len(shared) < len(holders) or len(slots[0].codes) < 5):
-        return False
-    rows = [[word for word in row if word not in ("", "?", "-")] for row in zip(*map(Column.texts, slots), strict=True)]
-    return 20 * sum(len(set(row)) < len(row) for row in rows) <= len(rows)

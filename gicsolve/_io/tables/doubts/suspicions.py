@@ -16,7 +16,11 @@ from gicsolve._io.tables.vocabulary import suggests
 from gicsolve._text.wording import quoted
 
 ROWS_TO_DOUBT = 8  # with fewer rows, a test that gives each its own state is no surprise
+FEWEST_OWN_VALUES = 5  # rows that a test seldom tells all apart, where the other tests have few states
+MOST_SLIPS = 0.05  # the proportion of rows that may break a pattern
 _NUMBERED = re.compile(r"(.*?)[ _.#-]*\(?(\d+|\b[A-Za-z])\)?")
+
+_USES = {"name": "name the rows by it", "class": "make it the class", "prior": "weigh the rows by it"}
 
 
 class Suspicion(NamedTuple):
@@ -26,6 +30,10 @@ class Suspicion(NamedTuple):
     why: str
 
 
+HEADED_AS_CLASS = Suspicion("class", "is headed like what is to be found")
+HEADED_AS_GROUP = Suspicion("group", "is headed like a group that the rows belong to")
+
+
 def unsettled_tests(schema: Schema) -> list[int]:
     """Return the columns that would be asked though no option names them."""
     if schema.body.declared and schema.body.names is not None:
@@ -33,18 +41,10 @@ def unsettled_tests(schema: Schema) -> list[int]:
     return [index for index in schema.columns.asked() if not schema.columns.is_named(index)]
 
 
-def has_names(schema: Schema) -> bool:
-    return "name" in schema.columns.single or (schema.body.names is not None and not schema.body.weak_names)
-
-
 def stem_of(name: str) -> str | None:
     """Return a name such as "Sign 2" without its number, or None if it has none."""
     numbered = _NUMBERED.fullmatch(name)
     return fold(numbered[1]) if numbered else None
-
-
-def heading_stem(column: Column) -> str | None:
-    return stem_of(column.name)
 
 
 def numbers_in(column: Column) -> list[Fraction]:
@@ -63,7 +63,7 @@ def no_test_doubts(schema: Schema, suspicions: dict[int, Suspicion]) -> list[Dou
     free = {"name", "class", "prior"} - schema.columns.single.keys()
     if "priors" in schema.options or "fault_free" in schema.options:
         free.discard("prior")
-    if "name_column" in schema.options or has_names(schema):
+    if "name_column" in schema.options or schema.has_names:
         free.discard("name")
     doubts = []
     for index in sorted(suspicions, key=lambda index: (schema.columns.all[index].is_numeric, index)):  # words name best
@@ -72,30 +72,30 @@ def no_test_doubts(schema: Schema, suspicions: dict[int, Suspicion]) -> list[Dou
     return doubts
 
 
-def _no_test(schema: Schema, index: int, suspicion: Suspicion, free: set[str]) -> Doubt:
+def _no_test(schema: Schema, index: int, suspicion: Suspicion, free_roles: set[str]) -> Doubt:
     column, role = schema.columns.all[index], suspicion.role
-    uses = {"name": "name the rows by it", "class": "make it the class", "prior": "weigh the rows by it"}
-    as_role = {role: Choice(uses[role], {f"{role}_column": column.name}) for role in free}
-    if "" in column.values or "?" in column.values:
-        as_role.pop("class", None)
-        as_role.pop("prior", None)
-    may_turn = schema.body.header is None and not schema.options.get("transpose") and schema.rows.other("header")
-
-    choices = []
-    if role == "class" and suggests(column.heading, "name") and "class" not in as_role:
+    if column.blanks or "?" in column.values:  # every row needs a class and a prior
+        free_roles = free_roles - {"class", "prior"}
+    if role == "class" and role not in free_roles and suggests(column.heading, "name"):
         role = "name"
-    if role in as_role:
-        choices.append(as_role[role])
-    is_numbering = role == "name" and role in as_role and column.is_numeric and not suggests(column.heading, "naming")
-    even = bool(may_turn) and (role == "costs" or (is_numbering and not column.heading))
-    if even and is_numbering:
-        choices.append(choose("read the rows as numbered tests", transpose=True))
-    choices.append(choose("leave it out", ignore=[column.name]))
-    if even and role == "costs":
-        choices.append(choose("read the rows as tests at these costs", transpose=True, cost_row=column.name))
-    others = {"group": "class", "prior": "class", "class": "prior" if column.is_numeric else "name"}
-    if others.get(role) in as_role:
-        choices.append(as_role[others[role]])
+
+    def use_as(role: str) -> list[Choice]:
+        return [Choice(_USES[role], {f"{role}_column": column.name})] if role in free_roles else []
+
+    choices = [*use_as(role), choose("leave it out", ignore=[column.name])]
+    # Rows that have a cost, or only a number, are as likely to be tests.
+    turn = None
+    if schema.body.header is None and not schema.options.get("transpose") and schema.rows.other("header"):
+        if role == "costs":
+            turn = choose("read the rows as tests at these costs", transpose=True, cost_row=column.name)
+        elif role == "name" and role in free_roles and column.is_numeric and not column.heading:
+            turn = choose("read the rows as numbered tests", transpose=True)
+    if turn:
+        choices.insert(1, turn)
+    if role in ("group", "prior"):
+        choices += use_as("class")
+    elif role == "class":
+        choices += use_as("prior" if column.is_numeric else "name")
     way = "thresholds" if index in schema.measured else "states"
     choices.append(Choice("ask it as a test", {way: [column.name]}))
-    return Doubt(schema.body.place, f"{quoted(column.name)} {suspicion.why}", choices, even=even)
+    return Doubt(schema.body.place, f"{quoted(column.name)} {suspicion.why}", choices, even=turn is not None)

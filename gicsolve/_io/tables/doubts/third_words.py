@@ -20,43 +20,52 @@ _CODE_FOR_MISSING = re.compile("-1|-?9+")
 
 def third_words(schema: Schema) -> list[Doubt]:
     """Doubt the further states of a test that has yes and no, or the two states that most tests share."""
-    state_sets = [frozenset(map(fold, test.names)) for test in schema.states.values() if len(test.names) <= MOST_STATES]
-    scale = _shared_scale(state_sets, len(schema.states))
-    holders = Counter(word for states in state_sets for word in states - scale)
-    # A word that many tests have is a part of their scale, unless the other two are yes and no already.
-    is_closed = any(map(says_yes, scale)) or 2 * state_sets.count(scale) > len(schema.states)
-    mostly_ticks = 2 * sum(test.column.is_yes_or_no for test in schema.states.values()) > max(len(schema.states), 2)
-
+    usage = _Usage(schema)
     tests = [test for test in typed_tests(schema) if len(test.names) <= MOST_STATES]
-    doubted: set[str] = set()
-    candidates = []
-    for test in tests:
-        states = frozenset(map(fold, test.names))
-        plain = _yes_and_no(test.names, yes_is_enough=mostly_ticks)
-        if plain:
-            odd = {word for word in states - plain if not _is_grade(word)}
-        elif scale and scale <= states and len(states) <= 4:
-            odd = {word for word in states - scale if not _is_grade(word) and (is_closed or holders[word] == 1)}
-        else:
-            odd = set()
-        if scale == {"0", "1"} and len(states - scale) == 1:  # but -1, 0 and 1 in most tests are a scale
-            codes = filter(_CODE_FOR_MISSING.fullmatch, states - scale)
-            odd |= {code for code in codes if code != "-1" or 2 * holders[code] < len(schema.states)}
-        odd |= {word for word in states if scale and scale < set(word.split())}  # as in "1 and 0"
-        odd = {word for word in odd if not is_not_available(word)}  # which has a doubt of its own
-        doubted |= odd
-        candidates.append(odd)
-
+    odd_by_test = [usage.odd_words(test.names) for test in tests]
+    odd_anywhere = set[str]().union(*odd_by_test)
     found = []
-    for test, odd in zip(tests, candidates, strict=True):
-        rest = [word for word in map(fold, test.names) if word not in doubted]
-        if all(word in scale or says_yes(word) or says_no(word) for word in rest):  # as in a test of "no" and "semi"
-            odd = doubted
+    for test, odd in zip(tests, odd_by_test, strict=True):
+        rest = [word for word in map(fold, test.names) if word not in odd_anywhere]
+        if all(word in usage.pair or says_yes(word) or says_no(word) for word in rest):  # as in "no" and "semi" alone
+            odd = odd_anywhere
         found += cells_with(test, [name for name in test.names if fold(name) in odd])
     return unknown_or_state(schema, found, "stands out in a test of two states, and may mean either")
 
 
+class _Usage:
+    """How the tests of a table use their states, all in lower case. `pair` are the two that most share, if any do."""
+
+    def __init__(self, schema: Schema):
+        self.test_count = len(schema.states)
+        state_sets = [states for states in map(schema.folded_states, schema.states) if len(states) <= MOST_STATES]
+        self.pair = _shared_pair(state_sets, self.test_count)
+        self.tests_with = Counter(word for states in state_sets for word in states)
+        # A third word that several tests have is a part of their scale, unless the pair is complete without it.
+        self.pair_is_complete = any(map(says_yes, self.pair)) or state_sets.count(self.pair) > self.test_count / 2
+        ticked = sum(test.column.is_yes_or_no for test in schema.states.values())
+        self.are_mostly_ticks = ticked > max(self.test_count / 2, 1)
+
+    def odd_words(self, names: Sequence[str]) -> set[str]:
+        """Return those of a test's states that stand out."""
+        states, pair = frozenset(map(fold, names)), self.pair
+        odd: set[str] = set()
+        if plain := _yes_and_no(names, yes_is_enough=self.are_mostly_ticks):
+            odd = set(states - plain)
+        elif pair and pair <= states and len(states) <= 4:
+            odd = {word for word in states - pair if self.pair_is_complete or self.tests_with[word] == 1}
+        odd = {word for word in odd if not _is_grade(word)}
+        if pair == {"0", "1"} and len(states - pair) == 1:
+            [code] = states - pair
+            is_on_scale = code == "-1" and self.tests_with[code] >= self.test_count / 2
+            if _CODE_FOR_MISSING.fullmatch(code) and not is_on_scale:
+                odd.add(code)
+        odd |= {word for word in states if pair and pair < set(word.split())}  # as in "1 and 0"
+        return {word for word in odd if not is_not_available(word)}  # which has a doubt of its own
+
+
 def _is_grade(word: str) -> bool:
+    """Tell whether a state is a step on a scale, such as ++, 2 or 3+."""
     return bool(re.fullmatch(r"[+–−-]*|[-+<>≤≥]? ?[\d.,]+\+?", word))
 
 
@@ -75,7 +84,7 @@ def _yes_and_no(names: Sequence[str], *, yes_is_enough: bool) -> frozenset[str]:
     return frozenset()
 
 
-def _shared_scale(state_sets: Sequence[frozenset[str]], tests: int) -> frozenset[str]:
+def _shared_pair(state_sets: Sequence[frozenset[str]], test_count: int) -> frozenset[str]:
     """Return two states that most tests have: yes and no, or the only two of some test. Letters are mere codes."""
     pairs: Counter[frozenset[str]] = Counter()
     for states in state_sets:
@@ -84,8 +93,7 @@ def _shared_scale(state_sets: Sequence[frozenset[str]], tests: int) -> frozenset
             pairs[yes | no] += 1
         elif len(states) == 2 and not all(map(_is_letter, states)):
             pairs[states] += 1
-    for scale, _ in pairs.most_common(1):
-        sharing = sum(scale <= states for states in state_sets)
-        if sharing > 1 and 2 * sharing > tests:
-            return scale
+    for pair, _ in pairs.most_common(1):
+        if sum(pair <= states for states in state_sets) > max(1, test_count / 2):
+            return pair
     return frozenset()
