@@ -16,7 +16,7 @@ SAVED = ["proof.jsonl", "strategy.json", "result.json"]
 def files(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("nails.csv").write_text(NAILS)
-    Path("costs.csv").write_text("test,cost\nHead,3\n")
+    Path("costs.csv").write_text("test,cost\nHead,3\nLength <= 10,1\nLength <= 25,1\n")
     Path("priors.csv").write_text("nail,weight\nTack,9\nBrad,1\nClout,1\nSpike,1\n")
     run = cli("solve", "nails.csv", *OPTIONS, "--proof", "proof.jsonl", "-o", "strategy.json", "--json")
     Path("result.json").write_text(run.out)
@@ -30,7 +30,7 @@ def test_check_needs_no_options_and_no_side_files(cli, saved):
     assert ".csv" not in Path(saved).read_text()
     run = cli("check", "nails.csv", saved)
     assert run.status == 0 and "5 (goal: concept)" in run.out
-    for words in ("--thresholds Length", "--ignore Notes", "--costs (1 given)", "--priors (4 given)"):
+    for words in ("--thresholds Length", "--ignore Notes", "--costs (3 given)", "--priors (4 given)"):
         assert words in run.out.splitlines()[-1]
     assert (
         gicsolve.check("nails.csv", saved).to_json()["reading"]

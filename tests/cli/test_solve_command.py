@@ -9,7 +9,7 @@ def _folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "t.csv").write_text(CLEAN, encoding="utf-8")
     (tmp_path / "vague.csv").write_text("name,c\na,x\nb,x|y\nc,z\n")
-    (tmp_path / "costs.csv").write_text("Colour;2,5\n")
+    (tmp_path / "costs.csv").write_text("Colour;2,5\nLegs;1\nFlies;1\n")
 
 
 def test_the_summary(cli):

@@ -10,7 +10,7 @@ import pytest
 from helpers import examples, goal_of, instance_of
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from table_samples import CLEAN, read
+from table_samples import CLEAN, read, stop
 
 from gicsolve import Goal, InputError, export, load, solve
 
@@ -88,6 +88,12 @@ def test_known_answers_may_be_any_word_for_yes_or_no():
     assert read(CLEAN, known={"flies": True}).concepts == ("Robin", "Bee")
 
 
+def test_a_known_reading_must_be_in_the_test_s_unit():
+    table = "name,size\na,1 µm\nb,3 µm\n"
+    assert read(table, once="size", known={"size": "1 µm"}) == read(table, once="size", known={"size": "1/2 μm"})
+    assert "is measured in" in stop(table, once="size", known={"size": "1/2 in"})
+
+
 def test_a_test_left_out_keeps_its_candidates_apart():
     assert read(CLEAN, ignore="Colour").merged_names[1] == ("Café cat", "Dog")
     assert solve(read(CLEAN, without="colour"), goal=Goal()).inseparable == (("Café cat", "Dog"),)
@@ -108,9 +114,28 @@ def test_a_test_left_out_keeps_its_candidates_apart():
 )
 def test_costs_files(tmp_path, text):
     (tmp_path / "costs").write_text(text, encoding="utf-8")
-    instance = read(CLEAN, costs=tmp_path / "costs")
+    instance = read(CLEAN, costs=tmp_path / "costs", blank_cost=1)
     assert [query.cost for query in instance.queries] == [Fraction(3, 2), 2, 1]
     assert "none for 'Flies'" in instance.notes[-1]
+
+
+@pytest.mark.parametrize(
+    "lines", ["Colour,50\nLegs,50", "Colour,1\nLegs,2", "Colour,1\nLegs,1", "Flys,low\nColour,2\nLegs,2"]
+)
+def test_a_test_that_a_file_of_costs_leaves_out_has_no_price(tmp_path, lines):
+    (tmp_path / "costs").write_text(lines)
+    costs = {"costs": tmp_path / "costs"}
+    message = stop(CLEAN, **costs)
+    assert "gives no cost for 'Flies'" in message and "--blank-cost 1" in message
+    assert read(CLEAN, **costs, blank_cost=7).queries[2].cost == 7
+    assert read(CLEAN, **costs, without="fl*").query_names == ("Colour", "Legs")
+    assert read(CLEAN, **costs, known={"flies": "yes"}).concepts == ("Robin", "Bee")
+
+
+def test_a_test_has_one_pair_of_rates(tmp_path):
+    (tmp_path / "costs").write_text("test,cost,misses\nColour,1,\nLegs,1,\nFlies,1,0.1\n")
+    assert read(CLEAN, costs=tmp_path / "costs", rates={"Flies": (0, "1/10")}) == read(CLEAN, costs=tmp_path / "costs")
+    assert "has other rates already" in stop(CLEAN, costs=tmp_path / "costs", rates={"Flies": (0, 0.2)})
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ def test_a_wrong_encoding_is_refused():
 @pytest.mark.parametrize(
     ("option", "text", "expected"),
     [
-        ("--costs", "test,cost\nPieds à terre,2\n", "terre': '2'"),
+        ("--costs", "test,cost\nPieds à terre,2\nColour,1\nFlies,1\n", "terre': '2'"),
         ("--priors", "Robin,1\nCafé cat,9\nDog,1\nBee,1\nAnt,1\n", "'9'"),
         ("--words", "Flies,Flies\nColour,Färg\n", "Färg"),
     ],

@@ -202,7 +202,10 @@ def test_priors_as_json_and_as_a_series(tmp_path):
 
 def test_no_column_of_costs_is_dropped_unsaid(tmp_path):
     (tmp_path / "costs").write_text("test,cost,delay,group\nColour,2,7,A\nLegs,3,9,A\n")
-    assert "'delay', 'group' in the file of costs not used" in read(CLEAN, costs=tmp_path / "costs").notes[-1]
+    assert (
+        "'delay', 'group' in the file of costs not used"
+        in read(CLEAN, costs=tmp_path / "costs", blank_cost=1).notes[-1]
+    )
 
 
 def test_priors_by_name_and_by_column(cli, tmp_path):

@@ -24,7 +24,7 @@ LABELLED = "a1,a2,a3,hue,kind\n0,0,1,red,P\n1,0,1,red to tan,Q\n0,1,0,tan,R\n1,1
 def in_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "moths.csv").write_text(MOTHS)
-    (tmp_path / "costs.csv").write_text("test,cost,group,set-up cost\nWing,2.5,lamp,3\nSpots,1,lamp,\n")
+    (tmp_path / "costs.csv").write_text("test,cost,group,set-up cost\nWing,2.5,lamp,3\nSpots,1,lamp,\nSpan,1,,\n")
     (tmp_path / "priors.csv").write_text("Ash,1\nBog,2\nElm,5\n")
     (tmp_path / "words.csv").write_text("Wing,,Forewing\n,tan,buff\n")
 

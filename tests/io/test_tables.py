@@ -193,7 +193,7 @@ def test_ambiguous_cells_name_the_option(values, message):
 @pytest.mark.parametrize("text", ["name,cost\nLegs,2\nFlies,3\n", "Name,Legs,Flies\nprice,2,3\n"])
 def test_the_header_of_costs_may_share_a_word_with_the_table(tmp_path, text):
     (tmp_path / "costs.csv").write_text(text)
-    assert [query.cost for query in read(CLEAN, costs=tmp_path / "costs.csv").queries] == [1, 2, 3]
+    assert [query.cost for query in read(CLEAN, costs=tmp_path / "costs.csv", blank_cost=1).queries] == [1, 2, 3]
 
 
 def test_classes_are_spelled_as_states_are():

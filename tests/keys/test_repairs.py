@@ -112,16 +112,3 @@ def test_replacements_that_make_no_sense_are_refused():
         load("faults.csv", replace_column="Swap", ignore="Rate", class_column="Lamp")
     by_part = load("faults.csv", replace_column="Rate", ignore="Swap,Coil", class_column="Fault")
     assert solve(by_part, goal=Goal("class")).status == "optimal"
-
-
-@pytest.mark.parametrize(
-    ("lines", "stops"), [("a,50\nb,50", True), ("a,1\nb,5", True), ("a,50", True), ("a,8", False), ("a,1\nb,2", False)]
-)
-def test_a_test_that_a_file_of_costs_leaves_out(cli, lines, stops):
-    Path("t.csv").write_text("Fault,a,b,c\nA,1,0,0\nB,0,1,0\nC,0,0,1\nD,0,0,0\n")
-    Path("costs.csv").write_text(lines)
-    message = cli("solve", "t.csv", "--costs", "costs.csv").err
-    assert ("gives no cost for" in message and "--blank-cost" in message) == stops
-    assert load("t.csv", costs="costs.csv", blank_cost=7).queries[2].cost == 7
-    if "b" in lines:
-        assert load("t.csv", costs="costs.csv", without="c").query_names == ("a", "b")
