@@ -7,8 +7,8 @@ from fractions import Fraction
 
 import gicsolve
 from gicsolve._model.limits import Clock
-from gicsolve._research.noise.estimators import Task
 from gicsolve._research.noise.hard_worlds import hard_worlds
+from gicsolve._research.noise.learner import Task
 from gicsolve._research.noise.trials import SOUND, run_trials
 from gicsolve._research.noise.worlds import World, with_noise
 

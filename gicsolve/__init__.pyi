@@ -56,7 +56,7 @@ from ._research.sweeps.rows import Cell as Cell
 from ._research.sweeps.rows import Row as Row
 from ._research.sweeps.sweep import Sweep as Sweep
 from ._research.sweeps.sweep import sweep as sweep
-from ._research.theorems.verify import Verification as Verification
+from ._research.theorems.verification import Verification as Verification
 from ._research.theorems.verify import verify as verify
 from ._solve.api import solve as solve
 

@@ -20,7 +20,7 @@ from gicsolve._research.claims import facts
 from gicsolve._research.claims.claim import Claim, Erratum, check_claim
 from gicsolve._research.claims.facts import CheckContext, Facts
 from gicsolve._research.theorems.bundled import bundled_instances
-from gicsolve._research.theorems.verify import CLAIMS, is_on_grid
+from gicsolve._research.theorems.catalogue import CLAIMS, is_on_grid
 
 TRUE = [claim for claim in CLAIMS if not isinstance(claim, Erratum)]
 

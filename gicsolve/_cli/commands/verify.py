@@ -47,7 +47,8 @@ def command(
     erratum, and not as a violation.
     """
     from gicsolve._research.sources import build_all
-    from gicsolve._research.theorems.text import plot_chain, verification_markdown
+    from gicsolve._research.theorems.plot import plot_chain
+    from gicsolve._research.theorems.verification import verification_markdown
 
     if markdown and as_json:
         raise exclusive("--markdown", "--json")

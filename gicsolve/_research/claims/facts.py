@@ -34,10 +34,10 @@ from gicsolve._research.noise.worlds import World
 from .truth import TIE, NoValue, is_open_at_a_tie
 
 REFERENCE_WORK = 2_000_000  # version spaces × answers; beyond it the search takes over from the reference engine
-COPIES = 6  # of an instance's table, which a check may hold at once
+TABLE_COPIES = 6  # of an instance's table, which a check may hold at once
 ORACLE_ROUNDS = 5000  # of the plain oracle loop; beyond them the usual search for GIC takes over
-SEARCHED = "{} is from the search, which starts from the ratio learner and prunes with lower bounds"
-HELPED = "GIC's search may have stopped at a strategy's cost"
+NOTE_ON_SEARCH = "{} is from the search, which starts from the ratio learner and prunes with lower bounds"
+NOTE_ON_GIC = "GIC's search may have stopped at a strategy's cost"
 
 
 class LeftOpen(NoValue):
@@ -84,7 +84,9 @@ class Facts:
         self._goal = Goal("concept") if goal is None else goal
         self._quantities = Quantities(instance, self._goal)
         self._derived: dict[Hashable, Facts] = {}
-        self._cut_short: set[Hashable] = set()  # stopped runs of the reference engine, which counting alone has settled
+        # The runs of the reference engine that were stopped. If their bounds met even so, counting has settled them,
+        # and not the definition. Their results are kept, so a later call would not see the stop.
+        self._cut_short: set[Hashable] = set()
 
     @cached_property
     def is_binary(self) -> bool:
@@ -115,11 +117,9 @@ class Facts:
         """GIC, or GPIC under a partial goal."""
         clock = self._allowance()
         with suppress(LeftOpen):
-            return self._settled(
-                "GIC", Definition("gic", _oracle_loop), clock.aside(clock.seconds_left / 2)
-            ).lower_bound
-        self._context.notes.add(HELPED)
-        return self._settled("GIC", "gic", clock).lower_bound
+            return self._value("GIC", Definition("gic", _oracle_loop), clock.aside(clock.seconds_left / 2))
+        self._context.notes.add(NOTE_ON_GIC)
+        return self._value("GIC", "gic", clock)
 
     @property
     def average(self) -> Exact:
@@ -136,7 +136,7 @@ class Facts:
         if not callable(learner) and learner not in LEARNERS:
             raise unknown_name("learner", learner, LEARNERS)
         words = f"the worst case of {getattr(learner, '__name__', learner)}"
-        return self._settled(words, ANY_LEARNER, self._allowance(), learner=learner).lower_bound
+        return self._value(words, ANY_LEARNER, learner=learner)
 
     def measure(
         self,
@@ -158,23 +158,19 @@ class Facts:
         words = f"{quantity.upper()}(m = {pool_size})"
         if quantity == "cc":
             return self._by_definition(words, pool_size=pool_size)
-        return self._settled(words, "gic", self._allowance(), pool_size=pool_size).lower_bound
+        return self._value(words, "gic", pool_size=pool_size)
 
     def error(self, cap: Number, *, flip: Number | None = None, minimax: bool = False) -> Exact:
         """The least chance of a wrong result within a budget: under the priors, or for the worst target."""
-        arguments = {"cap": cap, "flip": flip, "minimax": int(minimax)}
-        return self._settled("the least error", "error", self._allowance(), **arguments).lower_bound
+        return self._value("the least error", "error", cap=cap, flip=flip, minimax=int(minimax))
 
     def pac(self, epsilon: Number, delta: Number) -> Exact:
         """The (ε, δ)-cost complexity, found without Hanneke's bounds on it."""
-        arguments = {"epsilon": epsilon, "delta": delta, "engine": "reference"}
-        return self._settled("the (ε, δ)-cost", "pac", self._allowance(), **arguments).lower_bound
+        return self._value("the (ε, δ)-cost", "pac", epsilon=epsilon, delta=delta, engine="reference")
 
     def failure(self, epsilon: Number, cap: Number) -> Exact:
         """The least chance of an error above ε within a budget, under the hardest masses."""
-        return self._settled(
-            "the chance of failure", "failure", self._allowance(), epsilon=epsilon, cap=cap
-        ).lower_bound
+        return self._value("the chance of failure", "failure", epsilon=epsilon, cap=cap)
 
     def under(self, goal: Goal) -> Facts:
         """The facts of the same instance under another goal."""
@@ -229,13 +225,13 @@ class Facts:
         return self._context.clock.share(multiple * self._context.seconds, quiet=True)
 
     def _begin_check(self) -> None:
-        """Start the clock and the notes of a new check. Raises Stopped if the instance is too large for it."""
+        """Start the clock and the notes of a new check. Raises Stopped if the instance does not fit in memory."""
         self._context.notes.clear()
-        self._context.check_clock = self._allowance(2)
+        self._context.check_clock = self._allowance(multiple=2)
         if self._context.clock.expired:
             raise LeftOpen("it")
         cells = self.n * len(self.instance.queries)
-        self._allowance().reserve(COPIES * cells, f"the checks on {self.instance.name}")
+        self._allowance().reserve(TABLE_COPIES * cells, f"the checks on {self.instance.name}")
 
     def _next_case(self) -> None:
         """Raise LeftOpen if the check's time is up. Long loops in a claim call it too."""
@@ -253,24 +249,28 @@ class Facts:
             raise LeftOpen(words)
         return result
 
+    def _value(self, words: str, quantity: str | Definition, clock: Clock | None = None, **arguments: Any) -> Exact:
+        """The value of a settled quantity. By default it has the time that one quantity gets."""
+        return self._settled(words, quantity, self._allowance() if clock is None else clock, **arguments).lower_bound
+
     def _result(self, name: str, **arguments: Any) -> Result:
         """A settled measure, with its witness."""
         return self._settled(f"the measure {name}", name, self._allowance(), **arguments)
 
-    def _by_definition(self, words: str, quantity: str | Definition = "cc", **arguments: Any) -> Exact:
+    def _by_definition(self, words: str, quantity: str = "cc", **arguments: Any) -> Exact:
         """A least cost from the reference engine, or from the search if that would take too long."""
         clock = self._allowance()
         nodes = REFERENCE_WORK // (1 + sum(len(query.answers.names) for query in self.instance.queries))
         brief = clock.aside(clock.seconds_left / 2, nodes=nodes)
         with suppress(UnsupportedError, LeftOpen):
-            value = self._settled(words, quantity, brief, engine="reference", **arguments).lower_bound
+            value = self._value(words, quantity, brief, engine="reference", **arguments)
             key = quantity, frozenset(arguments.items())
             if brief.stopped_by:
                 self._cut_short.add(key)
             if key not in self._cut_short:
                 return value
-        self._context.notes.add(SEARCHED.format("CC" if quantity == "cc" else words))
-        return self._settled(words, quantity, clock, **arguments).lower_bound
+        self._context.notes.add(NOTE_ON_SEARCH.format("CC" if quantity == "cc" else words))
+        return self._value(words, quantity, clock, **arguments)
 
 
 def _oracle_loop(quantities: Quantities, clock: Clock) -> Result:

@@ -9,6 +9,7 @@ So asks for more: an error of at most δ with either coin. That *minimax* test m
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -18,17 +19,19 @@ from typing import Any
 
 from gicsolve._model.arguments import read_chance
 from gicsolve._model.errors import InputError
-from gicsolve._model.exact import INFINITY, Exact, Number, read_exact, show_exact
+from gicsolve._model.exact import INFINITY, Exact, Number, read_exact
 from gicsolve._model.limits import Clock, Limits, Status, Stopped
 from gicsolve._model.reals import intervals, is_infinite, ln, real, sqrt
 from gicsolve._model.records import RunRecord
 from gicsolve._text.columns import columns
 from gicsolve._text.terminal import why_stopped
+from gicsolve._text.values import show_span
 
 from .information import coin_divergence, labels_for, least_labels
 
 MAX_FLIPS = 10**9
 BITS = 192  # of the interval arithmetic. A comparison that it cannot settle is made in fractions.
+TAIL_BITS = 80  # a tail is summed until the rest is this many bits below its first term
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,7 +112,7 @@ def _enclose_tail(chance: Fraction, flips: int, least: int) -> Any:
         bottom = (k + 1) * (total - heads)
         if top < bottom:
             rest = high * top // (bottom - top) + 1  # the ratios fall, so a geometric series bounds the rest
-            if rest < one >> 80:
+            if rest < one >> TAIL_BITS:
                 high_sum += rest
                 break
         low = low * top // bottom
@@ -134,7 +137,7 @@ def _suffices(p: Fraction, q: Fraction, flips: int, delta: Fraction) -> bool:
     return upper_tail(p, flips, least) + 1 - upper_tail(q, flips, least) <= 2 * delta
 
 
-def _meets_both(
+def _margin_for_both(
     tail: Callable[[Fraction, int], Any], p: Fraction, q: Fraction, flips: int, k: int, delta: Fraction
 ) -> Any:
     """A number that is at most 0 if the line through the errors of the tests at k − 1 and k heads is below (δ, δ)."""
@@ -162,35 +165,35 @@ def _suffices_for_both(p: Fraction, q: Fraction, flips: int, delta: Fraction) ->
     def imbalance(k: int) -> Any:
         return enclosed(p, k) - enclosed(1 - q, flips - k + 1)
 
+    # The two errors become equal between these two thresholds.
     first = last = min(threshold(p, q, flips), flips + 1)
     while first > 0 and imbalance(first).a <= 0:
         first -= 1
     while last <= flips and imbalance(last).b >= 0:
         last += 1
     for k in range(first + 1, last + 1):
-        margin = _meets_both(enclosed, p, q, flips, k, delta)
-        if margin.a > 0 or (margin.b > 0 and _meets_both(exact, p, q, flips, k, delta) > 0):
+        margin = _margin_for_both(enclosed, p, q, flips, k, delta)
+        if margin.a > 0 or (margin.b > 0 and _margin_for_both(exact, p, q, flips, k, delta) > 0):
             return False
     return True
 
 
 def _minimax_flips(p: Fraction, q: Fraction, delta: Fraction, at_least: int, clock: Clock) -> int:
-    """The number is seldom far above that for the average, so the steps start there, and double. Raises Stopped."""
-    too_few, stride = at_least - 1, 1
-    clock.step()
-    while not _suffices_for_both(p, q, too_few + stride, delta):
+    """The fewest flips with which a test errs at most δ with either coin. Raises Stopped.
+
+    That is seldom far above the number for the average error, `at_least`. So the steps start there, and double.
+    """
+
+    def suffices(flips: int) -> bool:
         clock.step()
+        return _suffices_for_both(p, q, flips, delta)
+
+    too_few = at_least - 1
+    stride = 1
+    while not suffices(too_few + stride):
         too_few += stride
         stride *= 2
-    enough = too_few + stride
-    while too_few + 1 < enough:
-        clock.step()
-        middle = (too_few + enough) // 2
-        if _suffices_for_both(p, q, middle, delta):
-            enough = middle
-        else:
-            too_few = middle
-    return enough
+    return bisect_left(range(too_few + stride), True, lo=too_few + 1, key=suffices)
 
 
 def _le_cam_flips(p: Fraction, q: Fraction, delta: Fraction) -> int:
@@ -250,8 +253,8 @@ def flips_needed(first: Fraction, second: Fraction, delta: Fraction, clock: Cloc
 
 
 def coins_text(bound: CoinBound) -> str:
-    low, high = show_exact(bound.lower_bound), show_exact(bound.upper_bound)
-    rows = [("flips needed", low if bound.value is not None else f"{low} to {high} ({why_stopped(bound.stopped_by)})")]
+    needed = show_span(bound.lower_bound, bound.upper_bound)
+    rows = [("flips needed", needed if bound.value is not None else f"{needed} ({why_stopped(bound.stopped_by)})")]
     if bound.threshold is not None:
         test = f"say {max(bound.coins)} at {bound.threshold} heads or more; it errs with probability {bound.error:.4g}"
         minimax = f"{bound.minimax}, for an error of at most {bound.delta} with either coin"

@@ -1,121 +1,15 @@
-"""Learners that estimate risks: ERM, A² and DHM (So, "Active Learning with Noise", §2.1, §3.1 and §5.1).
-
-Each runs a batch of trials at once, one row of every array per trial. A sample is a count per point and label, so
-its size costs no time. The learners know the masses of the points, and see the noise only through labels.
-"""
+"""Learners that estimate risks: ERM, A² and DHM (So, "Active Learning with Noise", §2.1, §3.1 and §5.1)."""
 
 from __future__ import annotations
 
-import math
-from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gicsolve._model.errors import InputError
-from gicsolve._model.limits import Clock
-from gicsolve._model.reals import Value, ln, real
-from gicsolve._model.sizes import MAX_SAMPLE
-from gicsolve._model.spelling import option
+from gicsolve._model.reals import ln
 
-from .worlds import World
-
-Array: TypeAlias = NDArray[Any]
-EVERY = slice(None)
-
-
-@dataclass(frozen=True)
-class Task:
-    """What a learner must reach, and in which world.
-
-    `scale` multiplies every sample size, and `repeats` replaces the number of times that a test is repeated.
-    """
-
-    world: World
-    epsilon: Fraction
-    delta: Fraction
-    clock: Clock
-    scale: Fraction = Fraction(1)
-    repeats: int | None = None
-
-    def sample_size(self, needed: Value) -> int:
-        """The number of labels to draw where theory needs so many. Refuses more than floats count exactly."""
-        size: int = math.ceil(real(needed) * self.scale)
-        if size > MAX_SAMPLE:
-            raise InputError(
-                "this would draw more than 10^14 labels a trial; raise it or the noise's margin",
-                place=option("epsilon"),
-            )
-        return size
-
-
-class Learner:
-    """The base of the noisy learners. `parameters` are a learner's constants, for the report.
-
-    In the batch under way it has taken `asked[trial, point]` labels, and `got_ones[trial, point]` of them were 1.
-    """
-
-    def __init__(self, task: Task):
-        self.task = task
-        self.world = task.world
-        self.parameters: dict[str, Any] = {}
-        self._bad = ~np.array(task.world.good(task.epsilon))
-        self.begin(0)
-
-    @cached_property
-    def ones(self) -> Array:
-        """The world's table in floats, for products."""
-        self.task.clock.reserve(8 * self.world.table.size, "the table of labels")
-        return self.world.table.astype(np.float64)
-
-    def begin(self, trials: int) -> None:
-        """Start a batch of so many trials."""
-        self.asked, self.got_ones = np.zeros((2, trials, len(self.world.support)), np.int64)
-
-    def run(self, generator: np.random.Generator, trials: int) -> Array:
-        """Whether each trial of the batch failed."""
-        raise NotImplementedError
-
-    def label(self, generator: np.random.Generator, counts: Any, trials: Any = EVERY, points: Any = EVERY) -> Any:
-        """Takes so many labels in these trials at these points, and returns how many are 1."""
-        ones = generator.binomial(counts, self.world.eta[points])
-        self.asked[trials, points] += counts
-        self.got_ones[trials, points] += ones
-        return ones
-
-    def region(self, alive: Array) -> Array:
-        """DIS(V) for each trial's version space, `alive[trial, concept]`."""
-        self.task.clock.check_time()
-        ones = alive @ self.ones
-        region: Array = (ones > 0) & (ones < alive.sum(axis=1, keepdims=True))
-        return region
-
-    def mistakes(self, generator: np.random.Generator, counts: Array, alive: Array, trials: Any = EVERY) -> Array:
-        """Labels `counts[trial, point]` draws, and counts each concept's mistakes: infinity for one that is out."""
-        ones = self.label(generator, counts, trials)
-        return np.where(alive, ones.sum(axis=1, keepdims=True) + (counts - 2.0 * ones) @ self.ones.T, np.inf)
-
-    def estimate(
-        self, generator: np.random.Generator, alive: Array, per_mass: Array | float
-    ) -> tuple[Array, Array, Array]:
-        """Labels ⌈μ²·per_mass⌉ points of DIS(V), whose mass is μ. Returns the mistakes, the sample sizes, and μ.
-
-        With μ ≤ ε every concept of V is within ε of every other, and nothing is drawn.
-        """
-        weights = self.region(alive) * self.world.mass
-        mu = weights.sum(axis=1)
-        settled = mu <= float(self.task.epsilon) * (1 - 1e-9)
-        sizes = np.where(settled, 0, np.ceil(mu**2 * per_mass)).astype(np.int64)
-        counts = generator.multinomial(sizes, weights / np.where(mu > 0, mu, 1)[:, None])
-        return self.mistakes(generator, counts, alive), sizes, mu
-
-    def has_failed(self, chosen: Array) -> Array:
-        """Whether the concept that each trial chose has an excess risk above ε."""
-        failed: Array = self._bad[chosen]
-        return failed
+from .learner import Array, Learner, Task
 
 
 class Erm(Learner):
@@ -159,6 +53,11 @@ class A2(Learner):
         return self.has_failed(mistakes.argmin(axis=1))
 
 
+class Epoch(NamedTuple):
+    drawn: int  # the points drawn by its end
+    rate: float  # L/m
+
+
 class Dhm(Learner):
     """Epoch j doubles the sample to m points, labels the new ones in DIS(V), and keeps one running count of mistakes.
 
@@ -170,10 +69,11 @@ class Dhm(Learner):
 
     def __init__(self, task: Task):
         super().__init__(task)
-        self.epochs: list[tuple[int, float]] = []  # the points drawn so far, and L/m
-        while not self.epochs or self._width(1.0, self.epochs[-1][1]) > task.epsilon:
+        self.epochs: list[Epoch] = []
+        while not self.epochs or self._width(1.0, self.epochs[-1].rate) > task.epsilon:
             j = len(self.epochs) + 1
-            self.epochs.append((task.sample_size(2**j), float(ln(task.world.size * j * (j + 1) / task.delta)) / 2**j))
+            logarithm = float(ln(task.world.size * j * (j + 1) / task.delta))
+            self.epochs.append(Epoch(task.sample_size(2**j), logarithm / 2**j))
         self.parameters = {"most_epochs": len(self.epochs)}
 
     @staticmethod
@@ -191,14 +91,16 @@ class Dhm(Learner):
             counts = generator.multinomial(total - drawn, world.mass, len(running)) * self.region(alive)
             drawn = total
             mistakes += self.mistakes(generator, counts, alive, running)
-            chosen[running] = best = mistakes.argmin(axis=1)
-            leader = self.ones[best]
-            distance = np.abs((leader @ world.mass)[:, None] + ((1 - 2 * leader) * world.mass) @ self.ones.T)
+            chosen[running] = mistakes.argmin(axis=1)
+            leader = self.table[chosen[running]]
+            # The distance of each concept g from ĥ, as |ĥ − g| = ĥ + (1 − 2ĥ)·g for labels 0 and 1.
+            distance = np.abs((leader @ world.mass)[:, None] + ((1 - 2 * leader) * world.mass) @ self.table.T)
             doubt = self._width(distance, rate) - (mistakes - mistakes.min(axis=1, keepdims=True)) / total
             mistakes[doubt < 0] = np.inf
             # Were a survivor h*, ĥ's excess risk would be at most its doubt, and at most its distance.
-            unsure = np.minimum(doubt, distance).max(axis=1) > float(self.task.epsilon) * (1 - 1e-9)
-            running, mistakes = running[unsure], mistakes[unsure]
+            unsure = np.minimum(doubt, distance).max(axis=1) > self.task.safe_epsilon
+            running = running[unsure]
+            mistakes = mistakes[unsure]
             if not len(running):
                 break
         return self.has_failed(chosen)

@@ -14,7 +14,7 @@ from gicsolve._model.errors import InputError, UnsupportedError
 from gicsolve._model.limits import Clock
 from gicsolve._model.records import Record
 
-from .estimators import Task
+from .learner import Task
 from .optimum import LeastLabels, optimal_labels
 from .teacher import NoisyLearner
 from .trials import run_trials
@@ -38,10 +38,13 @@ class Comparison:
     """Compares the learners of one run, at so many values of ε, with the optimum in these worlds."""
 
     def __init__(self, worlds: Sequence[World], clock: Clock, accuracies: int):
-        self.worlds, self.clock, self.accuracies = worlds, clock, accuracies
+        self.worlds = worlds
+        self.clock = clock
+        self.accuracies = accuracies
         self._optima: dict[Fraction, LeastLabels] = {}
 
     def of(self, learner: str | NoisyLearner, task: Task, trials: int, seed: int) -> EveryTarget:
+        """The optimum for the task, beside the learner's trials in each of the worlds."""
         if task.epsilon not in self._optima:
             clock = side_clock(self.clock, self.accuracies)
             self._optima[task.epsilon] = optimal_labels(self.worlds, task.epsilon, task.delta, clock)

@@ -81,14 +81,10 @@ def shattered_worlds(quantities: Quantities, epsilon: Fraction, nu: Fraction, cl
         )
     alpha = 2 * (nu + epsilon)
     base = _on_points(instance, points, [alpha / noisy] * noisy + [1 - alpha])
-    worlds = [
-        _world(
-            base,
-            [*(HALF + (2 * label - 1) * epsilon / alpha for label in labels), Fraction(0)],
-            f"best labels {''.join(map(str, labels))}0",
-        )
-        for labels in islice(_opposite_pairs(noisy), MAX_WORLDS)
-    ]
+    worlds = []
+    for labels in islice(_opposite_pairs(noisy), MAX_WORLDS):
+        noise = [HALF + epsilon / alpha if label else HALF - epsilon / alpha for label in labels]
+        worlds.append(_world(base, [*noise, Fraction(0)], f"best labels {''.join(map(str, labels))}0"))
     bound = Bound("So, Proposition 26", f"Ω(dν²/ε²), with d = {len(points)}", len(points) * (nu / epsilon) ** 2)
     return HardWorlds(
         status=found.status,
@@ -114,13 +110,12 @@ def star_worlds(quantities: Quantities, epsilon: Fraction, clock: Clock) -> Hard
         raise UnsupportedError(f"this needs a star of one point, and none was found{_why(found)}", place=instance.name)
     points = found.witness["points"][: math.ceil(1 / epsilon) - 1]
     base = _on_points(instance, points, [Fraction(1, len(points))] * len(points))
-    columns = [instance.points.index(point) for point in points]
-    worlds = [
-        _world(
-            base, [Fraction(int(label)) for label in table[concept_index(instance, name), columns]], f"target {name}"
-        )
-        for name in (found.witness["centre"], *found.witness["concepts"][: min(len(points), MAX_WORLDS - 1)])
-    ]
+    places = [instance.points.index(point) for point in points]
+    targets = [found.witness["centre"], *found.witness["concepts"][: len(points)]]
+    worlds = []
+    for name in targets[:MAX_WORLDS]:
+        labels = table[concept_index(instance, name), places]
+        worlds.append(_world(base, [Fraction(int(label)) for label in labels], f"target {name}"))
     bound = Bound("So, Proposition 32", f"Ω(min(s, 1/ε)), with s = {found.lower_bound}", Fraction(len(points)))
     return HardWorlds(
         status=found.status,

@@ -15,12 +15,15 @@ from gicsolve._model.limits import Clock
 from gicsolve._model.records import Bound
 from gicsolve._model.result import Result
 
-from .estimators import Task
+from .learner import Task
 from .worlds import World
 
 
 class LabelBounds:
-    """A measure that a limit leaves open enters at the end that keeps the bound true, and the expression says so."""
+    """The bounds for one world, whose measures are computed once.
+
+    A measure that a limit leaves open enters at the end that keeps the bound true, and the expression says so.
+    """
 
     def __init__(self, world: World, clock: Clock, radii: int):
         self.world = world
@@ -57,10 +60,10 @@ class LabelBounds:
         """The paper's upper bound on the labels that a built-in learner takes."""
         world = self.world
         epsilon = task.epsilon
-        noise = float(world.nu / epsilon) ** 2
+        noise = float(world.nu / epsilon) ** 2  # ν²/ε²
         log_n = math.log(world.size)
-        log_union = log_n - _ln(task.delta)
-        rounds = max(1.0, -_ln(epsilon))
+        log_union = log_n - _ln(task.delta)  # ln(n/δ)
+        rounds = max(1.0, -_ln(epsilon))  # ln(1/ε)
         if learner == "erm":
             return Bound("So, equation 1", "O(ln(n/δ)/ε²)", log_union / float(epsilon) ** 2)
         if learner == "a2":
@@ -105,4 +108,5 @@ def _ln(value: Fraction) -> float:
 
 
 def _over(top: float, bottom: float) -> float:
+    """A quotient, which is infinite if the divisor is 0."""
     return top / bottom if bottom else INFINITY

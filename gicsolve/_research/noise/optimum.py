@@ -13,6 +13,7 @@ from gicsolve._model.chances import Chances
 from gicsolve._model.exact import INFINITY, Exact, show_exact
 from gicsolve._model.limits import Clock
 from gicsolve._model.records import Record
+from gicsolve._text.values import show_span
 
 from .worlds import World
 
@@ -32,10 +33,9 @@ class LeastLabels(Record):
     upper_bound: Exact
 
     def __str__(self) -> str:
-        low, high = show_exact(self.lower_bound), show_exact(self.upper_bound)
-        if self.value is not None:
-            return low
-        return f"at least {low}" if self.upper_bound == INFINITY else f"{low} to {high}"
+        if self.lower_bound < self.upper_bound == INFINITY:
+            return f"at least {show_exact(self.lower_bound)}"
+        return show_span(self.lower_bound, self.upper_bound)
 
 
 def is_small(world: World, count: int) -> bool:
@@ -46,7 +46,7 @@ def is_small(world: World, count: int) -> bool:
 def optimal_labels(
     worlds: Sequence[World], epsilon: Fraction, delta: Fraction, clock: Clock, at_least: int = 0
 ) -> LeastLabels:
-    """The worlds differ only in their noise. `at_least` is a lower bound that is already known."""
+    """Solve the game of chance on worlds that differ only in their noise. `at_least` is a known lower bound."""
     columns = dict.fromkeys(zip(*(world.noise for world in worlds), strict=True))  # points that are alike count once
     tests = [ChanceTest(1, Chances.from_rows((1 - eta, eta) for eta in column)) for column in columns]
     good = [[concept for concept, is_good in enumerate(world.good(epsilon)) if is_good] for world in worlds]

@@ -18,7 +18,7 @@ from gicsolve._model.errors import UnsupportedError
 from gicsolve._model.reals import ln
 from gicsolve._model.spelling import option
 
-from .estimators import Array, Learner, Task
+from .learner import Array, Learner, Task
 from .splitting import Repeating, Splitter
 from .worlds import HALF
 
@@ -52,9 +52,10 @@ class RegionTesting(Splitter):
     def _check_far_pairs(self, radius: Fraction) -> None:
         """Refuse a pair that must be parted, if the noise can turn half of the points where it disagrees."""
         world, distances = self.world, self._distances
-        near, turned = distances.reach(radius, closed=False), distances.reach(2 * world.nu)
+        below_radius = distances.reach(radius, closed=False)
+        twice_the_noise = distances.reach(2 * world.nu)
         for concept, row in enumerate(distances.rows(self.task.clock)):
-            for other in np.flatnonzero((near < row) & (row <= turned)):
+            for other in np.flatnonzero((below_radius < row) & (row <= twice_the_noise)):
                 names = world.instance.concepts
                 raise UnsupportedError(
                     f"some label is no more often right than wrong, so splitting needs the concepts that it parts to "
@@ -86,8 +87,8 @@ class RegionTesting(Splitter):
             return Round(chances, self.task.repeats)
         return Round(chances, self.task.sample_size(self._logarithm / (2 * (HALF - world.nu / mass) ** 2)))
 
-    def descend(self, generator: np.random.Generator, trials: int) -> Array:
-        """Return each trial's version space. Trials with the same survivors play their round together."""
+    def version_spaces(self, generator: np.random.Generator, trials: int) -> Array:
+        """Trials with the same survivors play their round together."""
         alive = np.ones((trials, self.world.size), np.bool_)
         running = list(range(trials))
         while running:
@@ -103,16 +104,11 @@ class RegionTesting(Splitter):
                     running += group
         return alive
 
-    def run(self, generator: np.random.Generator, trials: int) -> Array:
-        return self.has_set_failed(self.descend(generator, trials))
 
-
-def sound_splitter(
-    task: Task, radius: Fraction | None = None, delta: Fraction | None = None
-) -> Repeating | RegionTesting:
+def sound_splitter(task: Task, radius: Fraction, delta: Fraction) -> Repeating | RegionTesting:
     """Repeating each query takes fewer labels, but needs every label to be more often right than wrong."""
     kind = Repeating if task.world.advantage > 0 else RegionTesting
-    return kind(task, task.epsilon if radius is None else radius, task.delta if delta is None else delta)
+    return kind(task, radius, delta)
 
 
 class TwoPhase(Learner):
@@ -130,5 +126,5 @@ class TwoPhase(Learner):
         self.asked, self.got_ones = self._first.asked, self._first.got_ones
 
     def run(self, generator: np.random.Generator, trials: int) -> Array:
-        mistakes, _, _ = self.estimate(generator, self._first.descend(generator, trials), self.per_mass)
-        return self.has_failed(mistakes.argmin(axis=1))
+        estimate = self.estimate(generator, self._first.version_spaces(generator, trials), self.per_mass)
+        return self.has_failed(estimate.mistakes.argmin(axis=1))

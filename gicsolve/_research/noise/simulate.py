@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
@@ -17,15 +17,16 @@ from gicsolve._model.limits import Clock, Limits, Status
 from gicsolve._model.records import Bound, RunRecord
 from gicsolve._model.sizes import MAX_SAMPLE
 from gicsolve._model.spelling import option
+from gicsolve._research.arguments import as_list
 from gicsolve._text.columns import columns
 from gicsolve._text.plots import figure
 from gicsolve._text.terminal import plain, stop_lines
 from gicsolve._text.values import show_bound, show_number
 from gicsolve._text.wording import counted
 
-from .estimators import Task
 from .every_target import Comparison, EveryTarget
 from .label_bounds import LabelBounds
+from .learner import Task
 from .optimum import is_small
 from .teacher import NoisyLearner
 from .trials import MAX_TRIALS, SOUND, UNSOUND, TrialCounts, failure_interval, run_trials
@@ -67,27 +68,14 @@ def simulate(
     """
     if not callable(learner) and learner not in _NAMES:
         raise unknown_name("learner", learner, _NAMES)
-    if isinstance(epsilon, Sequence) and not isinstance(epsilon, str):
-        values = epsilon
-        wants_table = True
-    else:
-        values = [epsilon]
-        wants_table = learner == "all"
-    epsilons = list(dict.fromkeys(read_chance(value, "epsilon") for value in values))
+    wants_table = learner == "all" or (isinstance(epsilon, Iterable) and not isinstance(epsilon, str))
+    epsilons = list(dict.fromkeys(read_chance(value, "epsilon") for value in as_list(epsilon)))
     if not epsilons or min(epsilons) * MAX_SAMPLE < 1:
         raise InputError("expected at least one value, and none below 1e-14", place=option("epsilon"))
     chance = read_chance(delta, "delta")
     factor = read_positive(scale, "scale")
     read_count(trials, "trials", 1, MAX_TRIALS)
-    if callable(learner) and (factor != 1 or repeats is not None):
-        raise UnsupportedError("it applies only to the built-in learners", place="scale" if factor != 1 else "repeats")
-    if repeats is not None:
-        read_count(repeats, "repeats", 1, MAX_SAMPLE)
-        if learner in ("erm", "a2", "dhm"):
-            raise UnsupportedError(
-                f"it applies only to the splitting learners; use {option('scale')} for {learner}",
-                place=option("repeats"),
-            )
+    _check_sample_options(learner, factor, repeats)
     instance = load(source)
     clock = Clock(limits)
     reserve_worlds(instance, 1, clock)
@@ -109,7 +97,7 @@ def simulate(
     runs = tuple(_summarise(*run, bounds, trials=trials, seed=seed, noise=noise) for run in done)
     if noisy is not instance and is_small(world, world.size) and not clock.expired:
         kind = {"flip": flip, "margin": margin, "massed": massed}
-        worlds = [World(with_noise(instance, target=name, seed=seed, **kind)[0]) for name in instance.concepts]
+        worlds = [World(with_noise(instance, target=name, seed=seed, **kind).instance) for name in instance.concepts]
         comparison = Comparison(worlds, clock, len(epsilons))
         runs = tuple(
             replace(run, every_target=comparison.of(name, task, trials, seed))
@@ -119,6 +107,19 @@ def simulate(
         return runs[0]
     ending = clock.ending(complete=all(run.status == "optimal" for run in runs))
     return Simulations(**ending, runs=runs, skipped=skipped, seconds=clock.seconds)
+
+
+def _check_sample_options(learner: str | NoisyLearner, scale: Fraction, repeats: int | None) -> None:
+    """Refuse `scale` or `repeats` for a learner that would ignore it."""
+    if callable(learner) and (scale != 1 or repeats is not None):
+        raise UnsupportedError("it applies only to the built-in learners", place="scale" if scale != 1 else "repeats")
+    if repeats is not None:
+        read_count(repeats, "repeats", 1, MAX_SAMPLE)
+        if learner in ("erm", "a2", "dhm"):
+            raise UnsupportedError(
+                f"it applies only to the splitting learners; use {option('scale')} for {learner}",
+                place=option("repeats"),
+            )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -261,10 +262,12 @@ def _notes(runs: Sequence[Simulation]) -> list[str]:
         notes.append(
             f"A measure was left open and enters at its safe end; a long {option('time_limit')} gives it more time."
         )
-    if loose := dict.fromkeys(run.learner for run in runs if not run.guaranteed):
-        notes.append(f"No guarantee covers this run of {', '.join(loose)}: it is unsound, or its samples were changed.")
-    stopped = [run for run in runs if run.stopped_by]
-    return notes + stop_lines(stopped[0], "Not all the trials had run.") if stopped else notes
+    if unguaranteed := dict.fromkeys(run.learner for run in runs if not run.guaranteed):
+        names = ", ".join(unguaranteed)
+        notes.append(f"No guarantee covers this run of {names}: it is unsound, or its samples were changed.")
+    if stopped := [run for run in runs if run.stopped_by]:
+        notes += stop_lines(stopped[0], "Not all the trials had run.")
+    return notes
 
 
 def simulation_text(run: Simulation) -> str:

@@ -1,7 +1,4 @@
-"""Learners that split edges under noise (So, "Active Learning with Noise", §3.2).
-
-All follow the tree of the noiseless splitting learner, whose leaves hold no two concepts at distance r or more.
-"""
+"""Learners that split edges under noise (So, "Active Learning with Noise", §3.2)."""
 
 from __future__ import annotations
 
@@ -22,7 +19,7 @@ from gicsolve._model.queries import Membership
 from gicsolve._model.reals import ln
 from gicsolve._solve.engines import ratio_learner
 
-from .estimators import Array, Learner, Task
+from .learner import Array, Learner, Task
 
 
 class TreeNode(NamedTuple):
@@ -35,17 +32,45 @@ class TreeNode(NamedTuple):
 
 
 class Splitter(Learner):
-    """The base of the splitting learners. It builds their tree, in breadth-first order, on the world's points."""
+    """The base of the splitting learners, which end with a version space that holds no two concepts r or more apart.
+
+    `problem` is that goal on the world's points, and `far` marks the concepts outside B(h*, r).
+    """
 
     def __init__(self, task: Task, radius: Fraction):
         super().__init__(task)
         world = task.world
-        points = tuple(map(str, world.support))
-        labels = tuple(Answers(("0", "1"), column) for column in world.table.T)
-        rules = (Membership((Fraction(1),) * len(points)),)
-        whole = world.instance
-        support = Instance(whole.name, whole.merged_names, points, labels, rules, None, tuple(world.masses), None)
+        support = Instance(
+            name=world.instance.name,
+            merged_names=world.instance.merged_names,
+            points=tuple(map(str, world.support)),
+            labels=tuple(Answers(("0", "1"), column) for column in world.table.T),
+            rules=(Membership((Fraction(1),) * len(world.support)),),
+            classes=None,
+            masses=tuple(world.masses),
+            noise=None,
+        )
         self.problem = Problem.of(support, Goal(radius=radius), task.clock)
+        self.far = np.array([distance > radius for distance in world.distances])
+
+    def version_spaces(self, generator: np.random.Generator, trials: int) -> Array:
+        """Play a batch, and return whether each concept survives each trial, as `alive[trial, concept]`."""
+        raise NotImplementedError
+
+    def run(self, generator: np.random.Generator, trials: int) -> Array:
+        """A trial fails if its version space breaks Proposition 11's promise, h* ∈ V ⊆ B(h*, r)."""
+        alive = self.version_spaces(generator, trials)
+        failed: Array = ~alive[:, self.world.best] | (alive & self.far).any(axis=1)
+        return failed
+
+
+class TreeSplitter(Splitter):
+    """One that follows the tree of the noiseless splitting learner, whose `nodes` are in breadth-first order."""
+
+    def __init__(self, task: Task, radius: Fraction):
+        super().__init__(task, radius)
+        world = task.world
+        labels = self.problem.instance.labels
         greedy = ratio_learner(self.problem, task.clock)
         if greedy.plan is None or not greedy.exact:
             raise Stopped
@@ -61,7 +86,6 @@ class Splitter(Learner):
             self.nodes.append(TreeNode(concept_mask, depth, point, (len(waiting), len(waiting) + 1)))
             waiting += [(branches[y], concept_mask & labels[point].masks[y], depth + 1) for y in (0, 1)]
         self.depth = self.nodes[-1].depth
-        self.far = np.array([distance > radius for distance in world.distances])
         self.parameters = {"radius": radius, "depth": self.depth, "advantage": world.advantage}
 
     def required_advantage(self) -> Fraction:
@@ -78,23 +102,18 @@ class Splitter(Learner):
             )
         return world.advantage
 
-    def has_set_failed(self, alive: Array) -> Array:
-        """Whether each trial's version space breaks Proposition 11's promise, h* ∈ V ⊆ B(h*, r)."""
-        failed: Array = ~alive[:, self.world.best] | (alive & self.far).any(axis=1)
-        return failed
 
-
-class Repeating(Splitter):
+class Repeating(TreeSplitter):
     """The sound form: each query is repeated an odd number of times, at least ln(L/δ)/(2Δ²), and the majority counts.
 
     By Hoeffding's inequality a majority is wrong with probability at most δ/L, and h* passes at most L queries.
     """
 
-    def __init__(self, task: Task, radius: Fraction | None = None, delta: Fraction | None = None):
-        super().__init__(task, task.epsilon if radius is None else radius)
+    def __init__(self, task: Task, radius: Fraction, delta: Fraction):
+        super().__init__(task, radius)
         self.repeats = 1
         if self.depth:
-            needed = ln(self.depth / (task.delta if delta is None else delta)) / (2 * self.required_advantage() ** 2)
+            needed = ln(self.depth / delta) / (2 * self.required_advantage() ** 2)
             self.repeats = task.sample_size(needed) if task.repeats is None else task.repeats
             if self.repeats % 2 == 0:
                 self.repeats += 1
@@ -103,20 +122,17 @@ class Repeating(Splitter):
         self._points = np.array([-1 if node.point is None else node.point for node in self.nodes])
         self._children = np.array([(0, 0) if node.point is None else node.children for node in self.nodes])
 
-    def descend(self, generator: np.random.Generator, trials: int) -> Array:
-        """Follow the majorities down the tree, and return each trial's version space."""
-        at = np.zeros(trials, np.intp)
+    def version_spaces(self, generator: np.random.Generator, trials: int) -> Array:
+        """Follow the majorities down the tree."""
+        at = np.zeros(trials, np.intp)  # the node that each trial has reached
         while len(running := np.flatnonzero(self._points[at] >= 0)):
             ones = self.label(generator, self.repeats, running, self._points[at[running]])
             at[running] = self._children[at[running], (2 * ones > self.repeats).astype(np.intp)]
         leaves, which = np.unique(at, return_inverse=True)
         return np.array([unpack(self.nodes[leaf].concept_mask, self.world.size) for leaf in leaves]).take(which, 0)
 
-    def run(self, generator: np.random.Generator, trials: int) -> Array:
-        return self.has_set_failed(self.descend(generator, trials))
 
-
-class AsPrinted(Splitter):
+class AsPrinted(TreeSplitter):
     """Proposition 11's pseudo-code, which is unsound: every test counts for every pair that has survived so far.
 
     It walks the tree k times on single labels, and drops h if it failed half the tests of some pair {h, h'} at
@@ -126,7 +142,7 @@ class AsPrinted(Splitter):
     def __init__(self, task: Task):
         super().__init__(task, task.epsilon)
         self.repeats = 1 if task.repeats is None else task.repeats
-        if self.depth and not task.repeats:  # enough to put each of n averages within Δ/2 of its mean
+        if self.depth and task.repeats is None:  # enough to put each of n averages within Δ/2 of its mean
             self.repeats = task.sample_size(2 * ln(task.world.size / task.delta) / self.required_advantage() ** 2)
         self.parameters["repeats"] = self.repeats
         self._parted: dict[int, list[int]] = {}  # the concepts of a node that have a far concept in its sibling
@@ -153,11 +169,11 @@ class AsPrinted(Splitter):
                     yield child, self.counted(tests, failures) + visits, failures + visits - passed
                     stack.append((child, passed, tests + visits, failures + visits - passed))
 
-    def run(self, generator: np.random.Generator, trials: int) -> Array:
+    def version_spaces(self, generator: np.random.Generator, trials: int) -> Array:
         alive = np.ones((self.world.size, trials), np.bool_)
         for child, tests, failures in self._visits(generator, trials):
             alive[self._parted[child]] &= 2 * failures < tests
-        return self.has_set_failed(alive.T)
+        return alive.T
 
 
 class AsDescribed(AsPrinted):

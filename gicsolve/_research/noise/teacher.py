@@ -17,7 +17,7 @@ from gicsolve._model.frozen import FrozenDict
 from gicsolve._model.instance import Instance, concept_index, labels_of
 from gicsolve._model.sizes import MAX_SAMPLE
 
-from .estimators import Array, Learner, Task
+from .learner import Array, Learner, Task
 
 
 class Teacher:

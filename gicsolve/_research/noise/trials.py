@@ -12,7 +12,8 @@ import numpy as np
 
 from gicsolve._model.limits import Stopped
 
-from .estimators import A2, Dhm, Erm, Learner, Task
+from .estimators import A2, Dhm, Erm
+from .learner import Learner, Task
 from .regions import TwoPhase, sound_splitter
 from .splitting import AsDescribed, AsPrinted
 from .teacher import NoisyLearner, OwnLearner
@@ -21,7 +22,7 @@ SOUND: dict[str, Callable[[Task], Learner]] = {
     "erm": Erm,
     "a2": A2,
     "dhm": Dhm,
-    "test-splitting": sound_splitter,
+    "test-splitting": lambda task: sound_splitter(task, task.epsilon, task.delta),
     "two-phase": TwoPhase,
 }
 UNSOUND: dict[str, Callable[[Task], Learner]] = {
@@ -30,8 +31,9 @@ UNSOUND: dict[str, Callable[[Task], Learner]] = {
 }
 MAX_TRIALS = 10_000_000
 CONFIDENCE = 0.95
-WORK_PER_BATCH = 10**8  # trials × concepts × points; a seed's draws depend on it
-CELLS_PER_BATCH = 250_000
+# The size of a batch of trials. A seed's draws depend on both.
+WORK_PER_BATCH = 10**8  # trials × concepts × points
+CELLS_PER_BATCH = 250_000  # trials × concepts, and trials × points
 ARRAYS_PER_BATCH = 8  # of 8-byte numbers, each with a row for every trial, that a learner holds at once
 
 

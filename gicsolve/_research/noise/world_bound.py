@@ -8,11 +8,12 @@ in two worlds is Σ N(x)·KL(x) (Lemma 28). A passive learner has N(x) = m·mass
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,12 +28,12 @@ from gicsolve._model.limits import Clock, Limits, Status, Stopped
 from gicsolve._model.reals import Value, real
 from gicsolve._model.records import Record, RunRecord
 from gicsolve._model.spelling import option
-from gicsolve._research.claims.own import as_list
+from gicsolve._research.arguments import as_list
 from gicsolve._text.columns import columns
 from gicsolve._text.terminal import stop_lines
 
-from .estimators import Array
 from .information import coin_divergence, least_labels
+from .learner import Array
 from .optimum import LeastLabels, is_small, optimal_labels
 from .worlds import World, reserve_worlds, with_noise
 
@@ -76,7 +77,15 @@ class WorldBound(RunRecord):
         return worlds_text(self)
 
 
-def label_divergence(world: World, base: World, sampling: str) -> Value:
+class ReadWorlds(NamedTuple):
+    """The worlds that there was time to read."""
+
+    worlds: list[World]
+    good: list[int]  # for each, the mask of its ε-good concepts
+    is_all: bool
+
+
+def _label_divergence(world: World, base: World, sampling: str) -> Value:
     """The most that one label can add to KL(world ‖ base)."""
     masses: dict[tuple[Fraction, Fraction], Fraction] = defaultdict(Fraction)
     for eta, base_eta, mass in zip(world.noise, base.noise, world.masses, strict=True):
@@ -87,7 +96,7 @@ def label_divergence(world: World, base: World, sampling: str) -> Value:
 
 
 def _rough_divergences(worlds: Sequence[World], base: World) -> dict[str, Array]:
-    """`label_divergence` of every world, in floats. They only pick the worlds to test, and any pick is sound."""
+    """`_label_divergence` of every world, in floats. They only pick the worlds to test, and any pick is sound."""
     eta = np.array([world.eta for world in worlds])
     with np.errstate(divide="ignore", invalid="ignore"):
         terms = sum(np.where(p > 0, p * np.log(p / q), 0) for p, q in ((eta, base.eta), (1 - eta, 1 - base.eta)))
@@ -97,12 +106,57 @@ def _rough_divergences(worlds: Sequence[World], base: World) -> dict[str, Array]
 
 def _with_no_good_concept_shared(good: Sequence[int], base: int, order: Iterable[int]) -> tuple[int, ...]:
     """The base, then each world in turn that shares no good concept with those taken."""
-    group, taken = [base], good[base]
+    group = [base]
+    taken = good[base]
     for other in order:
         if not good[other] & taken:
             group.append(other)
             taken |= good[other]
     return tuple(group)
+
+
+def _read_worlds(instances: Iterable[Instance], epsilon: Fraction, clock: Clock) -> ReadWorlds:
+    """Read two worlds, and then more until the clock runs out. Refuses worlds that give no bound."""
+    worlds: list[World] = []
+    good: list[int] = []
+    for instance in instances:
+        if len(worlds) >= 2 and clock.expired:
+            return ReadWorlds(worlds, good, is_all=False)
+        worlds.append(_checked_against_first(World(instance), worlds))
+        good.append(pack(np.array(worlds[-1].good(epsilon))))
+    if len(worlds) < 2:
+        raise InputError(
+            f"it needs at least two worlds: several files, or one instance with {option('targets')} for each",
+            place="worlds",
+        )
+    if all(a & b for a, b in combinations(good, 2)):
+        raise UnsupportedError(
+            f"for every two of these worlds some concept has excess risk at most {epsilon} in both, so a learner need "
+            "not tell them apart; lower it",
+            place=option("epsilon"),
+        )
+    return ReadWorlds(worlds, good, is_all=True)
+
+
+def _rough_reductions(read: ReadWorlds, delta: Fraction, clock: Clock) -> Iterator[Reduction]:
+    """Yield each world against its nearest one, its nearest 2, 4, 8 and so on, and all, by divergences in floats."""
+    for base, world in enumerate(read.worlds):
+        for sampling, rough in _rough_divergences(read.worlds, world).items():
+            clock.step()
+            nearest = _with_no_good_concept_shared(read.good, base, np.argsort(rough, kind="stable").tolist())
+            most = len(nearest) - 1
+            for others in sorted({min(2**power, most) for power in range(most.bit_length() + 1)} - {0}):
+                group = nearest[: others + 1]
+                mean = rough[list(group[1:])].mean()
+                method = "Le Cam" if others == 1 else "Tsybakov"
+                yield Reduction(method, sampling, least_labels(Fraction(mean), others, delta), group, mean)
+
+
+def _made_exact(rough: Reduction, worlds: Sequence[World], delta: Fraction) -> Reduction:
+    """The same reduction, with its divergence and its bound worked out exactly."""
+    base, *others = (worlds[place] for place in rough.worlds)
+    mean = sum((_label_divergence(other, base, rough.sampling) for other in others), real(0)) / len(others)
+    return replace(rough, labels=least_labels(mean, len(others), delta), divergence=float(mean))
 
 
 def bound_from_worlds(
@@ -112,47 +166,17 @@ def bound_from_worlds(
 
     A bound for some of the worlds holds for all, so at a limit the later ones are left out.
     """
-    worlds: list[World] = []
-    good: list[int] = []
-    reading = clock.share(clock.seconds_left / 2)
-    all_read = True
-    for instance in instances:
-        if len(worlds) >= 2 and reading.expired:
-            all_read = False
-            break
-        worlds.append(_checked_against_first(World(instance), worlds))
-        good.append(pack(np.array(worlds[-1].good(epsilon))))
-    if len(worlds) < 2:
-        raise InputError(
-            f"it needs at least two worlds: several files, or one instance with {option('targets')} for each",
-            place="worlds",
-        )
-    if all_read and all(a & b for a, b in combinations(good, 2)):
-        raise UnsupportedError(
-            f"for every two of these worlds some concept has excess risk at most {epsilon} in both, so a learner need "
-            "not tell them apart; lower it",
-            place=option("epsilon"),
-        )
-    picks: dict[tuple[str, str], tuple[int, tuple[int, ...]]] = {}  # by method and sampling: most labels, and worlds
-    reductions = []
+    read = _read_worlds(instances, epsilon, clock.share(clock.seconds_left / 2))
+    worlds = read.worlds
+    best: dict[tuple[str, str], Reduction] = {}  # by method and sampling
     complete = False
     with suppress(Stopped):
-        for base, world in enumerate(worlds):
-            for sampling, rough in _rough_divergences(worlds, world).items():
-                clock.step()
-                nearest = _with_no_good_concept_shared(good, base, np.argsort(rough, kind="stable").tolist())
-                # The nearest world alone, the nearest 2, 4, 8 and so on, and all of them.
-                for others in sorted({min(2**power, len(nearest) - 1) for power in range(10)} - {0}):
-                    labels = least_labels(Fraction(rough[list(nearest[1 : others + 1])].mean()), others, delta)
-                    method = "Le Cam" if others == 1 else "Tsybakov"
-                    key = method, sampling
-                    if key not in picks or labels > picks[key][0]:
-                        picks[key] = labels, nearest[: others + 1]
-        complete = all_read
-    for (method, sampling), (_, group) in sorted(picks.items()):
-        terms = (label_divergence(worlds[other], worlds[group[0]], sampling) for other in group[1:])
-        mean = sum(terms, real(0)) / (len(group) - 1)
-        reductions.append(Reduction(method, sampling, least_labels(mean, len(group) - 1, delta), group, float(mean)))
+        for rough in _rough_reductions(read, delta, clock):
+            key = rough.method, rough.sampling
+            if key not in best or rough.labels > best[key].labels:
+                best[key] = rough
+        complete = read.is_all
+    reductions = [_made_exact(best[key], worlds, delta) for key in sorted(best)]
     active = max((found.labels for found in reductions if found.sampling == "active"), default=0)
     optimum = None
     if with_optimum and complete and is_small(worlds[0], len(worlds)):

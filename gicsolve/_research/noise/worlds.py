@@ -6,7 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,11 @@ DEFAULT_MARGIN = Fraction(1, 20)  # under `massed`: no point is flipped at a rat
 MAX_CELLS = 20_000_000
 
 
+class NoisyInstance(NamedTuple):
+    instance: Instance
+    words: str  # a line that says where its noise comes from
+
+
 def with_noise(
     instance: Instance,
     *,
@@ -34,10 +39,10 @@ def with_noise(
     margin: Number | None = None,
     massed: Number | None = None,
     seed: int = 0,
-) -> tuple[Instance, str]:
-    """The instance with its noise, and a line that says where the noise comes from."""
+) -> NoisyInstance:
+    """Give an instance the noise that these options of `simulate` ask for. With none of them, it keeps its own."""
     if instance.noise is not None and all(value is None for value in (target, flip, margin, massed)):
-        return instance, "the instance's own noise"
+        return NoisyInstance(instance, "the instance's own noise")
     if flip is not None and (margin is not None or massed is not None):
         raise UnsupportedError(
             f"it sets every point's noise, so it cannot be combined with {option('margin')} or {option('massed')}",
@@ -51,20 +56,22 @@ def with_noise(
         words = f"noise {massed} massed on the informative points, at rates up to {worst}"
     elif margin is not None:
         generator = Random(seed)
-        rates = [worst * Fraction(int(generator.random() * 101), 100) for _ in instance.points]
+        percentages = [int(generator.random() * 101) for _ in instance.points]  # from 0 to 100
+        rates = [worst * percentage / 100 for percentage in percentages]
         rates[_informative_first(instance, concept)[0]] = worst
         words = f"Massart margin {HALF - worst}"
     else:
         rates = [Fraction(0) if flip is None else read_number(flip, "flip", HALF)] * len(instance.points)
         words = f"labels flipped at rate {rates[0]}" if rates[0] else "no noise"
     noise = tuple(1 - rate if label else rate for label, rate in zip(table[concept].tolist(), rates, strict=True))
-    return replace(instance, noise=noise), f"target {instance.concepts[concept]}, {words}"
+    return NoisyInstance(replace(instance, noise=noise), f"target {instance.concepts[concept]}, {words}")
 
 
 def _informative_first(instance: Instance, concept: int) -> list[int]:
     """The points of positive mass, in the order in which they enter DIS(B(concept, r)) as r grows."""
     distances = Distances(instance).to(concept)
-    differing = (codes != codes[concept] for codes in (np.asarray(column.codes) for column in instance.labels))
+    columns = (np.asarray(column.codes) for column in instance.labels)
+    differing = (codes != codes[concept] for codes in columns)
     entry = [distances[concepts].min() if concepts.any() else INFINITY for concepts in differing]
     return sorted((point for point, mass in enumerate(instance.masses) if mass), key=entry.__getitem__)
 
@@ -90,7 +97,11 @@ def reserve_worlds(instance: Instance, count: int, clock: Clock) -> None:
 
 
 class World:
-    """Exact risks for judging a learner, and floats for drawing labels. The arrays leave out the points of mass 0."""
+    """Exact risks for judging a learner, and floats for drawing labels.
+
+    `support` lists the points of positive mass. `table[concept, point]`, `masses` and `noise` cover only those, as do
+    `mass` and `eta`, which are the last two in floats. `best` is h*, and `nu` is its risk.
+    """
 
     def __init__(self, instance: Instance):
         if len(instance.concepts) * len(instance.points) > MAX_CELLS:
@@ -116,7 +127,8 @@ class World:
         """Each concept's distance from h*."""
         distances = Distances(self.instance)
         totals = distances.to(self.best).tolist()
-        return list(map({total: total * distances.unit for total in set(totals)}.__getitem__, totals))
+        as_fraction = {total: total * distances.unit for total in set(totals)}  # few differ, and fractions are slow
+        return [as_fraction[total] for total in totals]
 
     @cached_property
     def agreement(self) -> list[Fraction]:

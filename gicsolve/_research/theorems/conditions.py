@@ -17,7 +17,8 @@ from gicsolve._model.shapes import has_clean_answers, has_distinct_rows
 from gicsolve._research.claims.claim import Conditions
 from gicsolve._research.claims.facts import Facts
 
-SAMPLED = 24  # subsets of more than 5 things are sampled, with a fixed seed
+MOST_LISTED = 5  # things whose subsets are all tried
+SAMPLED = 24  # subsets of more things, drawn with a fixed seed
 
 
 def grid(**values: Sequence[Any]) -> list[dict[str, Any]]:
@@ -26,24 +27,30 @@ def grid(**values: Sequence[Any]) -> list[dict[str, Any]]:
 
 
 def fractions(text: str) -> list[Fraction]:
+    """The numbers in a text such as "1/4 1/2"."""
     return [Fraction(word) for word in text.split()]
 
 
 def subsets(names: Sequence[str]) -> Iterator[tuple[str, ...]]:
     """The nonempty subsets: all of them, or the whole and a sample that is spread over the sizes."""
-    if len(names) <= 5:
+    if len(names) <= MOST_LISTED:
         yield from (subset for size in range(len(names), 0, -1) for subset in combinations(names, size))
         return
     yield tuple(names)
     generator = Random(len(names))
     for step in range(SAMPLED):
         order = sorted(range(len(names)), key=lambda _: generator.random())
-        yield tuple(names[index] for index in sorted(order[: 1 + step * (len(names) - 1) // SAMPLED]))
+        size = 1 + step * (len(names) - 1) // SAMPLED
+        yield tuple(names[index] for index in sorted(order[:size]))
 
 
 def some(names: Sequence[str], most: int = 40) -> Sequence[str]:
     """At most so many of the names, evenly spaced."""
     return names[:: max(math.ceil(len(names) / most), 1)]
+
+
+def point_count(facts: Facts) -> int:
+    return len(facts.instance.points)
 
 
 def positives(facts: Facts) -> list[int]:
@@ -58,7 +65,7 @@ def is_chain(facts: Facts) -> bool:
 
 def is_intervals(facts: Facts) -> bool:
     """Whether the concepts are exactly the nonempty intervals of the points, in their order."""
-    size = len(facts.instance.points)
+    size = point_count(facts)
     return (
         facts.is_binary
         and facts.n == size * (size + 1) // 2
@@ -85,7 +92,7 @@ def dearest(facts: Facts, kind: str, count: int) -> Fraction | None:
 
 def example_price(facts: Facts) -> Fraction:
     """k, if the queries are unit membership queries and one positive-example query on all points at cost k; else 0."""
-    size = len(facts.instance.points)
+    size = point_count(facts)
     others = [query for query in facts.instance.queries if query.kind != "membership" or query.cost != 1]
     if price_kinds(facts.instance):
         return Fraction(0)
@@ -109,7 +116,7 @@ POOLED: Conditions = {
 SHATTERS: Conditions = {**POOLED, "VC dimension at least 1": lambda f: f.measure("vc") >= 1}
 SINGLETONS: Conditions = {
     **UNIT,
-    "the singletons": lambda f: set(positives(f)) == {2**x for x in range(len(f.instance.points))},
+    "the singletons": lambda f: set(positives(f)) == {2**x for x in range(point_count(f))},
 }
 UNIT_COSTS: Conditions = {**PLAIN, "unit costs": lambda f: all(query.cost == 1 for query in f.instance.queries)}
 INTERVALS: Conditions = {"the nonempty intervals": is_intervals}

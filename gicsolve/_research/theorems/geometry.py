@@ -25,7 +25,7 @@ from gicsolve._research.claims.claim import Claim, Erratum
 from gicsolve._research.claims.facts import Facts
 
 from . import conditions as when
-from .conditions import fractions, grid, some, subsets
+from .conditions import fractions, grid, point_count, some, subsets
 
 RADII = fractions("1/4 1/2")
 SCALES = fractions("1/8 1/4 1/2")
@@ -95,24 +95,23 @@ def _splitting_link(name: str, statement: str, left: Any, right: Any) -> Claim:
 
 def _length(facts: Facts, centre: str) -> Fraction:
     """γ: the share of the points that an interval holds."""
-    return Fraction(
-        when.positives(facts)[concept_index(facts.instance, centre)].bit_count(), len(facts.instance.points)
-    )
+    interval = when.positives(facts)[concept_index(facts.instance, centre)]
+    return Fraction(interval.bit_count(), point_count(facts))
 
 
 def _interval_floor(facts: Facts, centre: str, s: Fraction) -> Fraction:
     """L = 1/max(s, γ + 1/N), in the corrected Lemma 18."""
-    return 1 / max(s, _length(facts, centre) + Fraction(1, len(facts.instance.points)))
+    return 1 / max(s, _length(facts, centre) + Fraction(1, point_count(facts)))
 
 
 def _interval_cases(facts: Facts) -> list[dict[str, Any]]:
-    size = len(facts.instance.points)
+    size = point_count(facts)
     return grid(centre=some(facts.instance.concepts), s=[Fraction(1, size), Fraction(1, 3)])
 
 
 def _whole_widths(facts: Facts) -> Iterator[dict[str, Fraction]]:
     """The cases of Lemma 18: ε = 1/parts, where the points divide into so many equal parts."""
-    size = len(facts.instance.points)
+    size = point_count(facts)
     for parts in range(2, min(size, 5) + 1):
         if size % parts == 0:
             yield from grid(epsilon=[Fraction(1, parts)], tau=[Fraction(0), Fraction(1, size)])
@@ -120,7 +119,7 @@ def _whole_widths(facts: Facts) -> Iterator[dict[str, Fraction]]:
 
 def _middle_pair(facts: Facts) -> list[dict[str, Any]]:
     """The case of the erratum: the interval of the two middle points, and s the mass of one point."""
-    size = len(facts.instance.points)
+    size = point_count(facts)
     middle = when.positives(facts).index(0b11 << (size // 2 - 1))
     return [{"centre": facts.instance.concepts[middle], "s": Fraction(1, size)}]
 
@@ -289,7 +288,7 @@ CLAIMS = [
         source="Hanneke and Yang",
         statement="GIC(m) = min(s, m)",
         conditions=when.UNIT,
-        cases=lambda f: grid(m=range(1, len(f.instance.points) + 1)),
+        cases=lambda f: grid(m=range(1, point_count(f) + 1)),
     ),
     Claim(
         "disagreement-below-star",
@@ -316,8 +315,8 @@ CLAIMS = [
         statement="CC with unit improper equivalence queries = Littlestone",
         conditions={
             **when.DISTINCT,
-            "at most 8 points, as there is a query for every labelling": (
-                lambda f: len(f.instance.points) <= MOST_POINTS_FOR_EQUIVALENCE
+            f"at most {MOST_POINTS_FOR_EQUIVALENCE} points, as there is a query for every labelling": (
+                lambda f: point_count(f) <= MOST_POINTS_FOR_EQUIVALENCE
             ),
         },
     ),
@@ -328,7 +327,7 @@ CLAIMS = [
         lambda f, centre, s: 4,
         source="So, Lemma 18",
         statement="intervals: θₛ = 4 for s ≤ γ",
-        conditions={**EVEN_INTERVALS, "8 points": lambda f: len(f.instance.points) >= 8},
+        conditions={**EVEN_INTERVALS, "8 points": lambda f: point_count(f) >= 8},
         cases=_middle_pair,
         instead="intervals-disagreement-ceiling",
         counterexample=lambda: load("intervals:n=20"),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeAlias
 
 from gicsolve._io.load import load
 from gicsolve._model.exact import Exact
@@ -18,15 +18,18 @@ from gicsolve._research.claims.claim import Cases, Claim, Conditions, Erratum
 from gicsolve._research.claims.facts import Facts
 
 from . import conditions as when
-from .conditions import example_price, fractions, grid, subsets
+from .conditions import example_price, fractions, grid, point_count, subsets
 
 DELTAS = fractions("0 1/10 1/4 1/2")
 THEOREM = "Hanneke, Theorem 2.1"
 
+_Side: TypeAlias = Callable[[Facts], Value]
+
 
 def _best_removal_rate(facts: Facts) -> Fraction:
     """The most concepts that one query is sure to remove, per unit of cost."""
-    return max((facts.n - max(map(int.bit_count, q.answers.masks))) / q.cost for q in facts.instance.queries)
+    queries = facts.instance.queries
+    return max((facts.n - max(map(int.bit_count, query.answers.masks))) / query.cost for query in queries)
 
 
 def _pair_goals(facts: Facts) -> Iterator[dict[str, Goal]]:
@@ -46,43 +49,50 @@ def _steps(facts: Facts) -> int:
     return max(facts.n - problem.rule.survivors, 0) if isinstance(problem.rule, AtMost) else facts.pairs
 
 
+def _ratio_learner(facts: Facts) -> Exact:
+    return facts.learner("ratio")
+
+
+def _harmonic_bound(facts: Facts) -> Value:
+    bound: Value = harmonic(_steps(facts)) * facts.gic
+    return bound
+
+
 def _all_goals(facts: Facts) -> list[dict[str, Goal]]:
-    return [*grid(goal=[Goal("concept"), Goal(delta=DELTAS[2])]), *_pair_goals(facts)]
+    return [*grid(goal=[Goal("concept"), Goal(delta=Fraction(1, 4))]), *_pair_goals(facts)]
 
 
-def _chain(
+def _links(
     prefix: str,
+    form: str,
+    *,
     gic: str,
     steps: str,
-    source: str,
     cases: Callable[[Facts], Cases],
     conditions: tuple[Conditions, Conditions, Conditions] = (when.PLAIN, {}, when.PLAIN),
 ) -> list[Claim]:
-    """The three links of Theorem 2.1 under other goals or prices."""
-    sides: list[tuple[str, str, Callable[[Facts], Value]]] = [  # each with its word in a name and in a statement
-        ("gic", gic, lambda f: f.gic),
-        ("cc", "CC", lambda f: f.cc),
-        ("ratio", "ratio learner", lambda f: f.learner("ratio")),
-        ("harmonic", f"{gic}·H({steps})", lambda f: harmonic(_steps(f)) * f.gic),
-    ]
+    """The three links of Theorem 2.1 in another form, each with its own conditions. A case is a goal.
 
-    def under_goal(side: Callable[[Facts], Value]) -> Callable[..., Value]:
-        return lambda facts, goal: side(facts.under(goal))
+    `gic` and `steps` are the words in their statements for GIC, and for the argument of the harmonic number.
+    """
 
-    return [
-        Claim(
-            f"{prefix}-{low_name}-below-{high_name}",
-            under_goal(low),
+    def link(name: str, statement: str, low: _Side, high: _Side, needs: Conditions) -> Claim:
+        return Claim(
+            f"{prefix}-{name}",
+            lambda f, goal: low(f.under(goal)),
             "<=",
-            under_goal(high),
-            source=source,
-            statement=f"{low_words} ≤ {high_words}",
-            conditions=needed,
+            lambda f, goal: high(f.under(goal)),
+            source=f"{THEOREM}, {form}",
+            statement=statement,
+            conditions=needs,
             cases=cases,
         )
-        for ((low_name, low_words, low), (high_name, high_words, high)), needed in zip(
-            pairwise(sides), conditions, strict=True
-        )
+
+    first, second, third = conditions
+    return [
+        link("gic-below-cc", f"{gic} ≤ CC", lambda f: f.gic, lambda f: f.cc, first),
+        link("cc-below-ratio", "CC ≤ ratio learner", lambda f: f.cc, _ratio_learner, second),
+        link("ratio-below-harmonic", f"ratio learner ≤ {gic}·H({steps})", _ratio_learner, _harmonic_bound, third),
     ]
 
 
@@ -97,11 +107,7 @@ def sauer_bound(facts: Facts, gic: Exact, pool_size: int) -> Value:
     return bound
 
 
-def _points(facts: Facts) -> int:
-    return len(facts.instance.points)
-
-
-PRICED = {**when.INTERVALS, "unit labels, and a positive example at k ≥ 3": lambda f: example_price(f) >= 3}
+WITH_EXAMPLE = {**when.INTERVALS, "unit labels, and a positive example at k ≥ 3": lambda f: example_price(f) >= 3}
 ANSWER_PRICES = {"prices by answer, and no other kind": lambda f: price_kinds(f.instance) == {BY_ANSWER}}
 # An oracle may give an answer that a strategy has already ruled out, and so never pays for: see "dear-answer".
 NO_DEAR_ANSWER = {"no answer dearer than its query's second cheapest": lambda f: f._problem.game.strategies_bound_gic}
@@ -138,44 +144,48 @@ CLAIMS = [
         "cc-below-ratio",
         lambda f: f.cc,
         "<=",
-        lambda f: f.learner("ratio"),
+        _ratio_learner,
         source=THEOREM,
         statement="CC ≤ ratio learner",
     ),
     Claim(
         "ratio-below-harmonic",
-        lambda f: f.learner("ratio"),
+        _ratio_learner,
         "<=",
-        lambda f: harmonic(f.n - 1) * f.gic,
+        _harmonic_bound,
         source=THEOREM,
         statement="ratio learner ≤ GIC·H(n − 1)",
         conditions=when.PLAIN,
     ),
     Claim(
         "harmonic-below-log",
-        lambda f: harmonic(f.n - 1) * f.gic,
+        _harmonic_bound,
         "<=",
         lambda f: log2(f.n) * f.gic,
         source=THEOREM,
         statement="GIC·H(n − 1) ≤ GIC·log₂ n",
     ),
-    *_chain(
+    *_links(
         "pairs",
-        "GIC",
-        "|E|",
-        f"{THEOREM}, on pairs",
-        lambda f: [case for case in _pair_goals(f) if f.under(**case).pairs],
+        "on pairs",
+        gic="GIC",
+        steps="|E|",
+        cases=lambda f: [case for case in _pair_goals(f) if f.under(**case).pairs],
     ),
-    *_chain(
-        "partial", "GPIC", "n − k", f"{THEOREM}, partial", lambda f: grid(goal=[Goal(delta=d) for d in DELTAS[1:]])
+    *_links(
+        "partial",
+        "partial",
+        gic="GPIC",
+        steps="n − k",
+        cases=lambda f: grid(goal=[Goal(delta=delta) for delta in DELTAS[1:]]),
     ),
-    *_chain(
+    *_links(
         "answer-prices",
-        "GIC",
-        "n − 1",
-        f"{THEOREM}, by answer prices",
-        _all_goals,
-        (ANSWER_PRICES | NO_DEAR_ANSWER, ANSWER_PRICES, ANSWER_PRICES),
+        "by answer prices",
+        gic="GIC",
+        steps="n − 1",
+        cases=_all_goals,
+        conditions=(ANSWER_PRICES | NO_DEAR_ANSWER, ANSWER_PRICES, ANSWER_PRICES),
     ),
     Claim(
         "setups-gic-below-cc",
@@ -191,19 +201,19 @@ CLAIMS = [
         "intervals-gic",
         lambda f: f.gic,
         "=",
-        lambda f: min(example_price(f) + 1, _points(f) - 1),
+        lambda f: min(example_price(f) + 1, point_count(f) - 1),
         source="Hanneke, §2.3",
         statement="intervals: GIC = min(k + 1, N − 1)",
-        conditions={**PRICED, "N ≥ 5": lambda f: _points(f) >= 5},
+        conditions={**WITH_EXAMPLE, "N ≥ 5": lambda f: point_count(f) >= 5},
     ),
     Claim(
         "intervals-cc",
         lambda f: f.cc,
         "<=",
-        lambda f: example_price(f) + 4 * log2(_points(f)),
+        lambda f: example_price(f) + 4 * log2(point_count(f)),
         source="Hanneke, §2.3",
         statement="intervals: CC ≤ k + 4 log₂ N",
-        conditions=PRICED,
+        conditions=WITH_EXAMPLE,
     ),
     Claim(
         "pool-cc",
@@ -235,13 +245,13 @@ CLAIMS = [
         conditions={
             **when.POOLED,
             "a positive-example query on every subset": lambda f: when.dearest(
-                f, "positive_example", 2 ** _points(f) - 1
+                f, "positive_example", 2 ** point_count(f) - 1
             ),
-            "a membership query at every point": lambda f: when.dearest(f, "membership", _points(f)),
+            "a membership query at every point": lambda f: when.dearest(f, "membership", point_count(f)),
             "an intersection-closed class": when.is_intersection_closed,
             **when.SHATTERS,
         },
-        cases=lambda f: grid(m=range(1, _points(f) + 1)),
+        cases=lambda f: grid(m=range(1, point_count(f) + 1)),
     ),
     Claim(
         "gpic-at-zero",
@@ -272,9 +282,9 @@ CLAIMS = [
     ),
     Claim(
         "singletons-growth",
-        lambda f: f.growth("gic", _points(f)),
+        lambda f: f.growth("gic", point_count(f)),
         "=",
-        lambda f: _points(f) - 1,
+        lambda f: point_count(f) - 1,
         source="Hanneke, footnote 11",
         statement="N singletons: GIC(m = N) = N − 1",
         conditions=when.SINGLETONS,
@@ -300,7 +310,7 @@ CLAIMS = [
         lambda f: example_price(f) + 1,
         source="Hanneke, §2.3",
         statement="intervals: GIC = k + 1 for 3 ≤ k ≤ N − 1",
-        conditions={**PRICED, "k ≤ N − 1": lambda f: example_price(f) <= _points(f) - 1},
+        conditions={**WITH_EXAMPLE, "k ≤ N − 1": lambda f: example_price(f) <= point_count(f) - 1},
         instead="intervals-gic",
         counterexample=lambda: load("intervals:n=8,k=7"),
     ),

@@ -13,8 +13,8 @@ from gicsolve._model.instance import Instance, concept_index
 from gicsolve._research.claims.claim import Claim, Erratum, GridClaim
 from gicsolve._research.claims.facts import Facts, LeftOpen
 from gicsolve._research.noise.coins import upper_tail
-from gicsolve._research.noise.estimators import Task
 from gicsolve._research.noise.hard_worlds import HardWorlds, shattered_worlds, star_worlds
+from gicsolve._research.noise.learner import Task
 from gicsolve._research.noise.optimum import optimal_labels
 from gicsolve._research.noise.splitting import Repeating
 from gicsolve._research.noise.trials import failure_interval, run_trials
@@ -24,13 +24,13 @@ from gicsolve._research.noise.worlds import World, with_noise
 from . import conditions as when
 from .conditions import fractions, grid, some
 
-TRIALS = 100
-MOST_TOTALS = 100_000
+TRIALS = 100  # of an unsound learner
+MOST_TOTALS = 100_000  # different masses that the sets of points may have, in Lemma 13
 
 
 def noisy(source: str, **noise: Any) -> Instance:
     """A family with the noise that `with_noise` gives it, under a name that says so."""
-    instance = with_noise(load(source), **noise)[0]
+    instance = with_noise(load(source), **noise).instance
     return replace(instance, name=f"{source} + {' '.join(f'{key} {value}' for key, value in noise.items())}")
 
 
@@ -40,6 +40,11 @@ def _excess(facts: Facts, concept: str) -> Fraction:
 
 def _distance(facts: Facts, concept: str) -> Fraction:
     return facts._world.distances[concept_index(facts.instance, concept)]
+
+
+def _distance_bound(facts: Facts, concept: str) -> Fraction:
+    """Lemma 4's bound on the distance from h*."""
+    return 2 * facts._world.nu + _excess(facts, concept)
 
 
 def _worst_conditional_risk(facts: Facts, tau: Fraction) -> Fraction:
@@ -57,7 +62,7 @@ def _worst_conditional_risk(facts: Facts, tau: Fraction) -> Fraction:
 def _repeating_failure(facts: Facts, r: Fraction, delta: Fraction) -> Fraction:
     """The exact chance that a majority goes against h* on its way down the tree."""
     world = facts._world
-    learner = Repeating(Task(world, r, delta, facts._allowance()))
+    learner = Repeating(Task(world, r, delta, facts._allowance()), r, delta)
     node = learner.nodes[0]
     success = Fraction(1)
     while node.point is not None:
@@ -75,7 +80,8 @@ def _unsound_reading(name: str, words: str, flip: str) -> Erratum:
         counts = run_trials(f"test-splitting-as-{name}", task, TRIALS, 0)
         if counts.trials < TRIALS:
             raise LeftOpen("the trials")
-        return Fraction(math.floor(100 * failure_interval(counts.failures, TRIALS)[0]), 100)
+        lowest_rate, _ = failure_interval(counts.failures, TRIALS)
+        return Fraction(math.floor(100 * lowest_rate), 100)  # rounded down, which cannot make the claim fail
 
     return Erratum(
         f"{name}-test-splitting",
@@ -161,7 +167,7 @@ CLAIMS = [
         "learn-implies-search",
         _distance,
         "<=",
-        lambda f, concept: 2 * f._world.nu + _excess(f, concept),
+        _distance_bound,
         source="So, Lemma 4, corrected",
         statement="d(h, h*) ≤ 2ν + (R(h) − ν)",
         conditions=when.NOISY,
@@ -230,7 +236,7 @@ CLAIMS = [
         "printed-learn-implies-search",
         _distance,
         "<",
-        lambda f, concept: 2 * f._world.nu + _excess(f, concept),
+        _distance_bound,
         source="So, Lemma 4",
         statement="d(h, h*) < 2ν + ε if the excess risk is at most ε",
         conditions=when.NOISY,

@@ -19,8 +19,9 @@ from gicsolve._research.claims.facts import Facts
 from . import conditions as when
 from .conditions import fractions, grid
 
-MOST_HALVINGS = 8
-MOST_CONCEPTS = {1: 16, 2: 4}  # for each number of errors
+PRIORS = ("own", "halving")  # see `_with_priors`
+HALVING_PERIOD = 8  # concepts
+MOST_WITH_ERRORS = {1: 16, 2: 4}  # concepts, for each number of errors
 MOST_IN_ROUNDS = 40  # concepts
 QUICK = {"answers that do not overlap, or at most 10 concepts": lambda f: not f._problem.overlaps or f.n <= 10}
 FINITE = {"a finite CC": lambda f: f.cc < INFINITY}
@@ -30,12 +31,12 @@ def _with_priors(facts: Facts, priors: str) -> Facts:
     """The instance's own priors; or "halving" ones, which fall from 1 to 1/128 in instance order and start again."""
     if priors == "own":
         return facts
-    weights = tuple(Fraction(1, 2 ** (h % MOST_HALVINGS)) for h in range(facts.n))
+    weights = tuple(Fraction(1, 2 ** (h % HALVING_PERIOD)) for h in range(facts.n))
     return facts._derive("halving", lambda: replace(facts.instance, priors=weights))
 
 
-def _priors(_: Facts) -> list[dict[str, Any]]:
-    return grid(priors=["own", "halving"])
+def _each_prior(_: Facts) -> list[dict[str, Any]]:
+    return grid(priors=PRIORS)
 
 
 def _shares(facts: Facts, priors: str) -> list[Fraction]:
@@ -64,14 +65,17 @@ def _even_splits(quantities: Quantities, clock: Clock) -> Result:
 
 def _learner_average(facts: Facts, priors: str) -> Exact:
     quantity = Definition("average_cost", _even_splits)
-    weighted = _with_priors(facts, priors)
-    return weighted._settled("the average of the prior learner", quantity, facts._allowance()).lower_bound
+    return _with_priors(facts, priors)._value("the average of the prior learner", quantity)
 
 
 def _capped_average(facts: Facts, priors: str, rho: Fraction) -> Exact:
     cap = (1 + rho) * facts.cc
-    weighted = _with_priors(facts, priors)
-    return weighted._settled("the least average under a cap", "average", facts._allowance(), cap=cap).lower_bound
+    return _with_priors(facts, priors)._value("the least average under a cap", "average", cap=cap)
+
+
+def _budgets(facts: Facts) -> range:
+    """Up to 8 whole budgets below CC, evenly spaced from 0."""
+    return range(0, ceil(facts.cc), 1 + ceil(facts.cc) // 8)
 
 
 def _questions(facts: Facts, e: int) -> int:
@@ -129,7 +133,7 @@ CLAIMS = [
         source="Shannon",
         statement="the entropy of the prior ≤ the least average",
         conditions=when.UNIT,
-        cases=_priors,
+        cases=_each_prior,
     ),
     Claim(
         "average-below-randomized",
@@ -139,7 +143,7 @@ CLAIMS = [
         source="Yao",
         statement="the least average ≤ the randomized cost",
         conditions=QUICK,
-        cases=_priors,
+        cases=_each_prior,
     ),
     Claim(
         "randomized-below-cc",
@@ -158,7 +162,7 @@ CLAIMS = [
         source="Yao",
         statement="within any budget, the least error under a prior ≤ the least error for the worst target",
         conditions={**when.PLAIN, **when.CLEAN, "at most 8 concepts": lambda f: f.n <= 8, **FINITE},
-        cases=lambda f: grid(priors=["own", "halving"], cap=range(0, ceil(f.cc), 1 + ceil(f.cc) // 8)),
+        cases=lambda f: grid(priors=PRIORS, cap=_budgets(f)),
     ),
     Claim(
         "even-splits",
@@ -168,7 +172,7 @@ CLAIMS = [
         source="Dasgupta",
         statement="the prior learner's average ≤ 4·ln(1/least prior)·the least average",
         conditions=when.UNIT,
-        cases=lambda f: [case for case in _priors(f) if all(_shares(f, **case))],
+        cases=lambda f: [case for case in _each_prior(f) if all(_shares(f, **case))],
     ),
     Claim(
         "cap-trade-off",
@@ -178,7 +182,7 @@ CLAIMS = [
         source="Saettler, Laber and Cicalese",
         statement="the least average under a cap of (1 + ρ)·CC ≤ the least average/(1 − e^(−ρ))",
         conditions={**when.PLAIN, **when.CLEAN, **FINITE},
-        cases=lambda f: grid(priors=["own", "halving"], rho=fractions("1/4 1 2")),
+        cases=lambda f: grid(priors=PRIORS, rho=fractions("1/4 1 2")),
     ),
     Claim(
         "volume-bound",
@@ -187,7 +191,7 @@ CLAIMS = [
         lambda f, e: 2 ** _questions(f, e),
         source="Berlekamp",
         statement="with e errors and repeats, n·Σ C(CC, i) over i ≤ e is at most 2^CC",
-        conditions={**when.UNIT, f"at most {MOST_CONCEPTS[1]} concepts": lambda f: f.n <= MOST_CONCEPTS[1]},
-        cases=lambda f: grid(e=[e for e, most in MOST_CONCEPTS.items() if f.n <= most]),
+        conditions={**when.UNIT, f"at most {MOST_WITH_ERRORS[1]} concepts": lambda f: f.n <= MOST_WITH_ERRORS[1]},
+        cases=lambda f: grid(e=[e for e, most in MOST_WITH_ERRORS.items() if f.n <= most]),
     ),
 ]

@@ -15,7 +15,7 @@ from gicsolve._research.claims.claim import Claim, Erratum
 from gicsolve._research.claims.facts import Facts
 
 from . import conditions as when
-from .conditions import fractions, grid, subsets
+from .conditions import fractions, grid, point_count, subsets
 from .hanneke import sauer_bound
 
 MOST_POINTS = 5  # on which the exact cost is sure to be quick
@@ -24,11 +24,7 @@ SETTINGS = [
     {"epsilon": Fraction(1, 3), "delta": Fraction(3, 10)},
     {"epsilon": Fraction(1, 4), "delta": Fraction(1, 50)},
 ]
-SMALL = {**when.POOLED, f"at most {MOST_POINTS} points": lambda f: _points(f) <= MOST_POINTS, **when.SHATTERS}
-
-
-def _points(facts: Facts) -> int:
-    return len(facts.instance.points)
+SMALL = {**when.POOLED, f"at most {MOST_POINTS} points": lambda f: point_count(f) <= MOST_POINTS, **when.SHATTERS}
 
 
 def _pool_size(epsilon: Fraction) -> int:
@@ -46,7 +42,7 @@ def _lower_bound(facts: Facts, epsilon: Fraction, delta: Fraction, concepts: tup
 
 def _on_sample(facts: Facts, quantity: str, epsilon: Fraction, delta: Fraction) -> Exact:
     """The greatest GIC or CC on a sample that is enough for any consistent learner."""
-    return facts.growth(quantity, min(consistent_sample_size(facts.n, epsilon, delta), _points(facts)))
+    return facts.growth(quantity, min(consistent_sample_size(facts.n, epsilon, delta), point_count(facts)))
 
 
 def _upper_bound(facts: Facts, epsilon: Fraction, delta: Fraction) -> Value:
@@ -123,7 +119,7 @@ CLAIMS = [
             **when.UNIT_COSTS,
             **when.CLEAN,
             "VC dimension at least 3": lambda f: f.measure("vc") >= 3,
-            "a finite GIC(m) of at least 2": lambda f: 2 <= f.growth("gic", _points(f)) < math.inf,
+            "a finite GIC(m) of at least 2": lambda f: 2 <= f.growth("gic", point_count(f)) < math.inf,
         },
         cases=lambda f: SETTINGS,
     ),

@@ -21,14 +21,19 @@ from gicsolve._research.noise.information import (
     total_variation,
     tsybakov_error,
 )
+from gicsolve._research.noise.worlds import HALF
 
 from .conditions import fractions, grid
 
-HALF = Fraction(1, 2)
-COINS = fractions("1/10 1/4 2/5 1/2 7/10")
-DIE = [tuple(Fraction(count, 6) for count in (a, b, 6 - a - b)) for a in range(1, 5) for b in range(1, 6 - a)]
-DICE = [*DIE, (Fraction(0), HALF, HALF)]
-NEAR = [tuple(Fraction(count, 30) for count in row) for row in ((10, 10, 10), (11, 10, 9), (9, 12, 9), (10, 9, 11))]
+COINS = fractions("1/10 1/4 2/5 1/2 7/10")  # each as its chance of heads
+# Dice with three faces: those whose chances are positive sixths; with them one that never shows its first face; and
+# some that are hard to tell apart.
+DICE = [tuple(Fraction(count, 6) for count in (a, b, 6 - a - b)) for a in range(1, 5) for b in range(1, 6 - a)]
+ALL_DICE = [*DICE, (Fraction(0), HALF, HALF)]
+NEARLY_FAIR = [
+    tuple(Fraction(count, 30) for count in row) for row in ((10, 10, 10), (11, 10, 9), (9, 12, 9), (10, 9, 11))
+]
+# Worlds of two points, each as the chance of the label 1 at either point.
 NOISES = [tuple(fractions(text)) for text in ("1/4 1/2", "1/2 1/2", "3/4 2/5", "1/10 9/10")]
 
 
@@ -59,14 +64,19 @@ def _slud(n: int, epsilon: Fraction) -> Value:
 
 
 def _errors(worlds: Sequence[Distribution]) -> list[list[Fraction]]:
-    """For every test, its chance of erring in each world."""
-    return [
-        [
-            sum((chance for chance, said in zip(p, test, strict=True) if said != w), Fraction(0))
-            for w, p in enumerate(worlds)
-        ]
-        for test in product(range(len(worlds)), repeat=len(worlds[0]))
-    ]
+    """For every test, its chance of erring in each world. A test names a world for each outcome."""
+
+    def error(test: Sequence[int], world: int) -> Fraction:
+        return sum((chance for chance, named in zip(worlds[world], test, strict=True) if named != world), Fraction(0))
+
+    places = range(len(worlds))
+    return [[error(test, world) for world in places] for test in product(places, repeat=len(worlds[0]))]
+
+
+def _tsybakov(worlds: Sequence[Distribution]) -> Value:
+    """Tsybakov's bound for the first world against the others."""
+    base, *others = worlds
+    return tsybakov_error(sum((divergence(other, base) for other in others), real(0)) / len(others), len(others))
 
 
 def _minimax_error(worlds: Sequence[Distribution]) -> Fraction:
@@ -116,15 +126,22 @@ def _flips(p: Fraction, q: Fraction, delta: Fraction) -> CoinBound:
 
 def _on_grid(name: str, source: str, statement: str, left: Any, relation: str, right: Any, cases: Any) -> Claim:
     """Make a claim about numbers. Its sides take a case alone, since no instance is involved."""
-    sides = [lambda _, side=side, **case: side(**case) for side in (left, right)]
     return GridClaim(
-        name, sides[0], relation, sides[1], source=f"So, {source}", statement=statement, cases=lambda _: cases
+        name,
+        lambda _, **case: left(**case),
+        relation,
+        lambda _, **case: right(**case),
+        source=f"So, {source}",
+        statement=statement,
+        cases=lambda _: cases,
     )
 
 
 TAILS = grid(n=[1, 2, 5, 10, 30, 60], p=COINS, t=fractions("1/20 1/10 1/4 9/20"))
-PAIRS = grid(p=DICE, q=DICE)
-APART = [case for case in grid(p=DICE + NEAR, q=DIE) if case["p"] != case["q"]]
+PAIRS = grid(p=ALL_DICE, q=ALL_DICE)
+# Pairs whose divergence is finite and above 0.
+APART = [case for case in grid(p=ALL_DICE + NEARLY_FAIR, q=DICE) if case["p"] != case["q"]]
+MANY_WORLDS = [*combinations(NEARLY_FAIR, 3), NEARLY_FAIR, *combinations(DICE[::2], 3), *combinations(DICE[::2], 4)]
 STRATEGY_CASES = grid(strategy=list(STRATEGIES), world=NOISES, base=NOISES[:2], m=[1, 3])
 COIN_CASES = [
     {"p": p, "q": q, "delta": delta} for p, q in combinations(COINS, 2) for delta in fractions("1/100 1/10 2/5")
@@ -161,7 +178,7 @@ CLAIMS = [
         lambda p, q, r, s: divergence(_joint(p, (r, 1 - r), q), _joint(q, (s, 1 - s), p)),
         "=",
         lambda p, q, r, s: divergence(p, q) + coin_divergence(r, s) + divergence(q, p),
-        grid(p=DIE[::3], q=DIE[1::3], r=COINS[:2], s=COINS[1:3]),
+        grid(p=DICE[::3], q=DICE[1::3], r=COINS[:2], s=COINS[1:3]),
     ),
     _on_grid(
         "divergence-of-coins", "Lemma 25", "KL(1/2 − p ‖ 1/2 − q) ≤ 8(p − q)² for |p|, |q| < 1/4",
@@ -185,12 +202,8 @@ CLAIMS = [
     ),
     _on_grid(
         "tsybakov", "Proposition 30", "√N/(1 + √N)·(1 − 2α − √(2α/ln N)) ≤ the minimax error",
-        lambda worlds: tsybakov_error(
-            sum((divergence(world, worlds[0]) for world in worlds[1:]), real(0)) / (len(worlds) - 1), len(worlds) - 1
-        ),
-        "<=",
-        _minimax_error,
-        grid(worlds=[*combinations(NEAR, 3), NEAR, *combinations(DIE[::2], 3), *combinations(DIE[::2], 4)]),
+        _tsybakov, "<=", _minimax_error,
+        grid(worlds=MANY_WORLDS),
     ),
     _on_grid(
         "coins-above-le-cam", "§3.3.3", "Le Cam's bound ≤ the exact number of flips",

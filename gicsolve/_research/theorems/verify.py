@@ -2,33 +2,34 @@
 
 from __future__ import annotations
 
-import pkgutil
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from fnmatch import fnmatchcase
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from gicsolve._io.export import export
 from gicsolve._io.load import load
-from gicsolve._model.errors import InputError, unknown_name
+from gicsolve._model.errors import InputError
 from gicsolve._model.exact import INFINITY
 from gicsolve._model.files import FilePath, make_folder, write_text
 from gicsolve._model.instance import Instance
 from gicsolve._model.item_instance import with_list
-from gicsolve._model.limits import Clock, Limits, Status
-from gicsolve._model.records import Record, RunRecord
-from gicsolve._model.spelling import option
-from gicsolve._research.claims.claim import Check, Claim, Erratum, GridClaim, check_claim, tightness
+from gicsolve._model.limits import Clock, Limits
+from gicsolve._research.arguments import as_list
+from gicsolve._research.claims.claim import Check, Claim, Erratum, check_claim, tightness
 from gicsolve._research.claims.facts import CheckContext, Facts
-from gicsolve._research.claims.own import as_list
 from gicsolve._research.sources import Sources, build_all
 
-from . import geometry, hanneke, noise, objectives, pac, probability
 from .bundled import bundled_instances
+from .catalogue import CLAIMS, GRID, is_on_grid, select_claims
+from .verification import Summary, Verification
+
+QUANTITY_SECONDS = 3.0  # so that one hard quantity of a given instance does not hold up all the other checks
+QUANTITY_SHARE = 1 / 20  # of a time limit, which a quantity gets if that is more
+STATUSES = ("violated", "erratum", "undecided", "holds", "not_applicable")  # a claim has the first that a check has
 
 
 def verify(
@@ -53,7 +54,7 @@ def verify(
     if claims is None:
         chosen = [claim for claim in CLAIMS if sources is None or not is_on_grid(claim)]
     else:
-        chosen = _select(as_list(claims))
+        chosen = select_claims(as_list(claims))
     if sources is None and parameters is not None:
         raise InputError("it needs a family that is a function", place="parameters")
     instances = bundled_instances() if sources is None else build_all(sources, parameters, {})
@@ -78,76 +79,13 @@ def _save(instance: Instance, folder: FilePath) -> str:
     return str(path)
 
 
-CLAIMS = sorted(
-    (*hanneke.CLAIMS, *pac.CLAIMS, *geometry.CLAIMS, *objectives.CLAIMS, *noise.CLAIMS, *probability.CLAIMS),
-    key=lambda claim: isinstance(claim, Erratum),  # the errata come last
-)
-GRID = "grid"  # stands for the instance in the check of a claim about numbers alone
-QUANTITY_SECONDS = 3.0  # so that one hard quantity of a given instance does not hold up all the other checks
-STATUSES = ("violated", "erratum", "undecided", "holds", "not_applicable")  # a claim has the first that a check has
-
-
-@dataclass(frozen=True, kw_only=True)
-class Summary(Record):
-    """One claim over all the instances: how many checks had each status, and the one with the least slack.
-
-    For a false printed claim, `instead` names the claim that holds.
-    """
-
-    name: str
-    source: str
-    statement: str
-    status: str
-    counts: Mapping[str, int]
-    tightest: Check | None
-    instead: str | None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Verification(RunRecord):
-    """Every check, and a summary of each claim. `status` is "optimal" if no check is undecided."""
-
-    quantity = "verification"
-
-    status: Status
-    violations: int
-    claims: tuple[Summary, ...] = field(repr=False)
-    checks: tuple[Check, ...] = field(repr=False)
-    seconds: float = field(compare=False, repr=False)
-
-    def __str__(self) -> str:
-        return str(pkgutil.resolve_name("gicsolve._research.theorems.text:verification_text")(self))
-
-
-def _select(wanted: Iterable[str | Claim]) -> list[Claim]:
-    """The claims given, where a string picks built-in ones by a name or a pattern such as "pairs-*"."""
-    chosen: dict[str, Claim] = {}
-    for item in wanted:
-        if not isinstance(item, str | Claim):
-            raise InputError(f"expected a Claim or the name of one, found {item!r:.60}", place=option("claims"))
-        matches = [item] if isinstance(item, Claim) else [claim for claim in CLAIMS if fnmatchcase(claim.name, item)]
-        if not matches:
-            raise unknown_name("claim", item, (claim.name for claim in CLAIMS))
-        for claim in matches:
-            if chosen.setdefault(claim.name, claim) is not claim:
-                raise InputError(f"two are named {claim.name!r}", place=option("claims"))
-    if not chosen:
-        raise InputError("the list is empty", place=option("claims"))
-    return list(chosen.values())
-
-
-def is_on_grid(claim: Claim) -> bool:
-    """Whether a claim is about numbers alone, and so needs no instance."""
-    return isinstance(claim, GridClaim) or (isinstance(claim, Erratum) and claim.counterexample is None)
-
-
 def _run_checks(
     claims: Sequence[Claim], instances: Sequence[Instance], clock: Clock, *, bundled: bool
 ) -> Iterator[tuple[Check, Instance | None]]:
     """Each check with its instance. With the `bundled` set, an erratum is checked on its counterexample alone."""
     seconds = INFINITY if bundled else QUANTITY_SECONDS
     if clock.limits.time_limit is not None:
-        seconds = max(seconds, clock.limits.time_limit / 20)
+        seconds = max(seconds, QUANTITY_SHARE * clock.limits.time_limit)
     context = CheckContext(clock, clock, seconds)
     checked_once = [claim for claim in claims if is_on_grid(claim) or (bundled and isinstance(claim, Erratum))]
     for instance in [with_list(each, "verify") for each in instances]:

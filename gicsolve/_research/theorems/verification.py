@@ -1,41 +1,61 @@
-"""The checks of the theorems as text, as Markdown, and as the plot of Theorem 2.1's chain."""
+"""The record that `verify` returns, and that record as text and as Markdown."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
-from fractions import Fraction
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
 from gicsolve._keys.tables import escape_markdown
-from gicsolve._model.errors import UnsupportedError
-from gicsolve._model.exact import INFINITY
-from gicsolve._model.files import FilePath
 from gicsolve._model.goal import Goal
+from gicsolve._model.limits import Status
+from gicsolve._model.records import Record, RunRecord
 from gicsolve._model.spelling import option
+from gicsolve._research.claims.claim import Check
 from gicsolve._text.columns import columns
-from gicsolve._text.plots import figure
 from gicsolve._text.terminal import plain, stop_lines
 from gicsolve._text.values import show_number
 
-if TYPE_CHECKING:
-    from gicsolve._research.claims.claim import Check
-
-    from .verify import Summary, Verification
+from .catalogue import GRID
 
 SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠"}
 NAME_WIDTH = 32
 UNDECIDED_SHOWN = 20
-CHAIN = (  # a line of the plot: its label, the claim whose right side it is, and its marker
-    ("GIC", "gic-below-cc", "|"),
-    ("CC", "gic-below-cc", "o"),
-    ("ratio learner", "cc-below-ratio", "x"),
-    ("GIC·H(n − 1)", "ratio-below-harmonic", "<"),
-    ("GIC·log₂ n", "harmonic-below-log", "s"),
-)
 
 
-def _short(name: str) -> str:
+@dataclass(frozen=True, kw_only=True)
+class Summary(Record):
+    """One claim over all the instances: how many checks had each status, and the one with the least slack.
+
+    For a false printed claim, `instead` names the claim that holds.
+    """
+
+    name: str
+    source: str
+    statement: str
+    status: str
+    counts: Mapping[str, int]
+    tightest: Check | None
+    instead: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verification(RunRecord):
+    """Every check, and a summary of each claim. `status` is "optimal" if no check is undecided."""
+
+    quantity = "verification"
+
+    status: Status
+    violations: int
+    claims: tuple[Summary, ...] = field(repr=False)
+    checks: tuple[Check, ...] = field(repr=False)
+    seconds: float = field(compare=False, repr=False)
+
+    def __str__(self) -> str:
+        return verification_text(self)
+
+
+def shortened(name: str) -> str:
     """A long name, without its middle."""
     return name if len(name) <= NAME_WIDTH else f"{name[: NAME_WIDTH // 2]}…{name[1 - NAME_WIDTH // 2 :]}"
 
@@ -64,7 +84,7 @@ def _row(claim: Summary, name: Callable[[str], str] = str) -> list[str]:
     tightest = claim.tightest
     if tightest is None:
         return [*start, "-", "-", "-"]
-    is_grid = tightest.instance == "grid" and tightest.cases > 1
+    is_grid = tightest.instance == GRID and tightest.cases > 1
     place = f"a grid of {tightest.cases}" if is_grid else name(tightest.instance)
     return [*start, _sides(tightest), show_number(tightest.slack), place]
 
@@ -105,7 +125,7 @@ def _total(result: Verification) -> str:
 
 def verification_text(result: Verification) -> str:
     applied = [claim for claim in result.claims if claim.status != "not_applicable"]
-    rows = [("claim", "status", "decided", "tightest", "slack", "on"), *(_row(claim, _short) for claim in applied)]
+    rows = [("claim", "status", "decided", "tightest", "slack", "on"), *(_row(claim, shortened) for claim in applied)]
     lines = columns(rows, right=(2, 4)) if applied else []
     reasons: dict[str, list[str]] = {}
     for claim in result.claims:
@@ -129,29 +149,3 @@ def verification_markdown(result: Verification) -> str:
     for heading, remarks in _remarks(result).items():
         lines += ["", f"**{heading}**", "", *(f"- {escape_markdown(plain(remark))}" for remark in remarks)]
     return "\n".join([*lines, "", _total(result), *stop_lines(result)])
-
-
-def plot_chain(result: Verification, path: FilePath) -> None:
-    """GIC ≤ CC ≤ ratio learner ≤ GIC·H(n − 1) ≤ GIC·log₂ n, one row for each instance of finite cost."""
-    checks = {(check.instance, check.claim): check for check in result.checks if check.cases}
-    rows: list[tuple[list[Fraction | float], str]] = []
-    for name in dict.fromkeys(name for name, _ in checks):
-        if all((name, claim) in checks for _, claim, _ in CHAIN):
-            sides = [checks[name, CHAIN[0][1]].left, *(checks[name, claim].right for _, claim, _ in CHAIN[1:])]
-            if INFINITY not in sides:
-                rows.append(([side for side in sides if side is not None], name))
-    if not rows:
-        raise UnsupportedError("nothing to plot; it takes all four links of Theorem 2.1, at a finite cost", place=path)
-    rows.sort(reverse=True)
-    with figure(path, size=(8, min(1.6 + 0.2 * len(rows), 60))) as drawing:
-        axes = drawing.subplots()
-        places = range(len(rows))
-        axes.hlines(places, [float(v[0]) for v, _ in rows], [float(v[-1]) for v, _ in rows], color="0.8", zorder=1)
-        for index, (label, _, marker) in enumerate(CHAIN):
-            values = [float(row[index]) for row, _ in rows]
-            size = {"|": 11, "o": 8}.get(marker, 5)  # so that marks on one spot all show
-            axes.plot(values, places, marker, label=label, markersize=size, fillstyle="none", markeredgewidth=1.3)
-        axes.set_yticks(places, [_short(plain(name)) for _, name in rows], fontsize="small")
-        axes.set(xlabel="cost", ylabel="instance", xlim=(0, None), ylim=(-0.8, len(rows) - 0.2))
-        axes.grid(axis="y", visible=False)
-        drawing.legend(loc="outside upper center", ncols=len(CHAIN))
