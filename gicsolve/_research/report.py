@@ -240,13 +240,14 @@ def _theorem_lines(report: Report) -> list[str]:
     if theorem.form == "concept":
         symbols += ["≤", f"GIC·log₂ {report.concepts:,}"]
         numbers += ["≤", _rounded(theorem.log_bound)]
-    removed = {"concept": "concepts less one", "partial": "concepts to be removed", "pairs": "conflicting pairs"}
+    counted_by_h = {"concept": "concepts less one", "partial": "concepts to be removed", "pairs": "conflicting pairs"}
     outcome = {"holds": "holds", "violated": "is VIOLATED", "undecided": "is undecided at the limit"}[theorem.status]
-    heading = f"Theorem 2.1 (Hanneke) {outcome}; H is the harmonic number of the {removed[theorem.form]}:"
+    heading = f"Theorem 2.1 (Hanneke) {outcome}; H is the harmonic number of the {counted_by_h[theorem.form]}:"
     return [heading, *columns([symbols, numbers], indent="  ")]
 
 
 def _rounded(value: float | None) -> str:
+    """A bound of the theorem: a whole number as it is, and any other rounded."""
     if value is None:
         return "?"
     return f"{value:.0f}" if value.is_integer() and value < 1e9 else show_number(value)

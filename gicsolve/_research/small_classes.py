@@ -123,11 +123,12 @@ def all_classes(points: int, most_concepts: int, group: Relabellings) -> Iterato
     >>> [1 + sum(1 for _ in all_classes(points, 16, Relabellings())) for points in (1, 2, 3, 4)]
     [3, 6, 22, 402]
     """
-    size = 1 << points
+    size = 1 << points  # the number of possible concepts
     orders = permutations(range(points)) if group.permute else [tuple(range(points))]
     moved = np.array([[relabel(concept, order, 0) for concept in range(size)] for order in orders]).T
     images = (moved[:, :, None] ^ np.arange(size if group.flip else 1)).reshape(size, -1)
-    # Lower concepts get higher bits, so the first class in dictionary order is the greatest word. Column 0 is identity.
+    # A class under a relabelling is a word with a bit for each concept: `bits[concept, relabelling]`. The relabelling 0
+    # changes nothing. Lower concepts get higher bits, so the first class in dictionary order is the greatest word.
     word = np.uint64 if size > 32 else np.uint32
     bits = word(1) << (size - 1 - images).astype(word)
     level: list[tuple[int, ...]] = [()]

@@ -7,7 +7,6 @@ import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
-from fractions import Fraction
 from functools import partial
 from itertools import islice, product
 from math import prod
@@ -20,8 +19,8 @@ from gicsolve._io.families.catalogue import FAMILIES, Parameter, is_family, para
 from gicsolve._io.load import Source, bundled_files, load
 from gicsolve._io.reading import Reading
 from gicsolve._model.arguments import read_count
-from gicsolve._model.errors import InputError, TooLarge, unknown_name
-from gicsolve._model.exact import INFINITY, Exact, read_exact
+from gicsolve._model.errors import InputError, unknown_name
+from gicsolve._model.exact import read_exact
 from gicsolve._model.files import failing_as
 from gicsolve._model.frozen import FrozenDict
 from gicsolve._model.instance import Instance
@@ -29,11 +28,12 @@ from gicsolve._model.limits import MAX_ROUNDS
 from gicsolve._model.problem import MAX_ERRORS
 from gicsolve._model.queries import make_unique
 from gicsolve._model.spelling import option
-from gicsolve._research.claims.own import as_list, shown_parameter
+from gicsolve._research.arguments import as_list
+from gicsolve._research.claims.own import shown_parameter
 
+from .ranges import MOST_ROWS, as_int_if_whole, check_count, read_choices, read_range
 from .small_classes import Relabellings, all_classes
 
-MOST_ROWS = 100_000
 MOST_CENSUS_POINTS = 4
 CENSUS = "classes"
 NOT_INSTANCES = (".md", ".sweep", ".hunt", ".png", ".svg", ".pdf", ".tex", ".jsonl", ".html")
@@ -44,7 +44,10 @@ Counts: TypeAlias = int | str | Iterable[int]  # text may have ranges, such as "
 
 
 class Entry(NamedTuple):
-    """One row's instance. A recipe reads no file, so its name settles it and any worker can build it."""
+    """One row's instance, before it is built. One that `is_recipe` reads no file and runs none of the user's code.
+
+    So its name settles it, and any worker can build it.
+    """
 
     name: str
     source: Source | Callable[[], Source]
@@ -69,7 +72,7 @@ def expand(sources: Sources, parameters: Mapping[str, Any] | None, own_files: Co
         found = _own_family(source, values) if callable(source) else _entries(source, own_files)
         for number, entry in enumerate(found):
             entries.setdefault(entry.name if is_text else (id(source), number), entry)
-            _check_count(len(entries), "the sweep")
+            check_count(len(entries), "the sweep")
     if not entries:
         raise InputError("the list of instances is empty", place="sources")
     names = make_unique(entry.name for entry in entries.values())
@@ -90,20 +93,24 @@ def with_rounds(entries: list[Entry], rounds: Counts) -> list[Entry]:
 
 
 def _read_counts(entries: list[Entry], given: Counts, keyword: str, allowed: range) -> list[int]:
+    """Read the numbers that the option `keyword` lists, each once."""
     place = option(keyword)
     if isinstance(given, str):
-        numbers = [_plain(number) for item in given.split(",") for number in read_range(item.strip(), place)]
+        numbers = [as_int_if_whole(number) for item in given.split(",") for number in read_range(item.strip(), place)]
     else:
         numbers = as_list(given)
     counts = dict.fromkeys(read_count(number, keyword, allowed[0], allowed[-1]) for number in numbers)
-    names = ["errors", "repeat"] if keyword == "errors" else [keyword]
-    if not counts or any(entry.parameters.keys() & names for entry in entries):
-        raise InputError(f"it lists no number, or the family has a parameter {' or '.join(names)}", place=place)
-    _check_count(len(entries) * len(counts), "the sweep")
+    if not counts:
+        raise InputError("it lists no number", place=place)
+    for name in ("errors", "repeat") if keyword == "errors" else (keyword,):
+        if any(name in entry.parameters for entry in entries):
+            raise InputError(f"the family has a parameter {name} of its own; rename that", place=place)
+    check_count(len(entries) * len(counts), "the sweep")
     return list(counts)
 
 
 def _with_rules(entry: Entry, settings: dict[str, int], *, apply: bool) -> Entry:
+    """The entry with these settings in its name and parameters; and in its rules, if they `apply`."""
     separator = "," if ":" in entry.name else ":"
     return entry._replace(
         name=entry.name + separator + ",".join(f"{key}={value}" for key, value in settings.items()),
@@ -124,10 +131,10 @@ def _read_values(parameters: object) -> dict[str, list[Any]]:
         raise InputError(f"expected a dict such as {{'n': range(3, 9)}}, found {parameters!r:.60}", place="parameters")
     values = {}
     for key, given in parameters.items():
-        one = isinstance(given, str) or not isinstance(given, Iterable)
-        listed = [given] if one else list(islice(given, MOST_ROWS + 1))
+        is_one = isinstance(given, str) or not isinstance(given, Iterable)
+        listed = [given] if is_one else list(islice(given, MOST_ROWS + 1))
         values[str(key)] = [value.item() if isinstance(value, np.generic) else value for value in listed]
-    _check_count(prod(map(len, values.values())), "parameters")
+    check_count(prod(map(len, values.values())), "parameters")
     return values
 
 
@@ -146,11 +153,6 @@ def _own_family(function: Callable[..., Source], values: dict[str, list[Any]]) -
 def _name(family: str, given: Mapping[str, object]) -> str:
     listed = ",".join(f"{key}={shown_parameter(value)}" for key, value in given.items())
     return f"{family}:{listed}" if given else family
-
-
-def _check_count(count: int, place: str) -> None:
-    if count > MOST_ROWS:
-        raise TooLarge(f"too large; the limit is {MOST_ROWS:,} instances", place=place)
 
 
 def _entries(source: Source, own_files: Collection[Path]) -> Iterable[Entry]:
@@ -172,7 +174,7 @@ def _entries(source: Source, own_files: Collection[Path]) -> Iterable[Entry]:
         if is_family(text):
             return _family(text)
         if text not in bundled_files():
-            load(text)  # for its message
+            load(text)  # which fails, and says what is wrong with the name
     return [Entry(text, text, files=(text,))]
 
 
@@ -200,78 +202,21 @@ def _family(text: str) -> Iterator[Entry]:
     family = text.partition(":")[0]
     if family not in FAMILIES:
         raise unknown_name("family", family, [*FAMILIES, CENSUS], text)
-    choices = _choices(text, parameters_of(family), usage_of(family))
-    _check_count(prod(map(len, choices.values())), text)
+    choices = read_choices(text, parameters_of(family), usage_of(family))
+    check_count(prod(map(len, choices.values())), text)
     for values in product(*choices.values()):
         given = dict(zip(choices, values, strict=True))
         name = _name(family, given)
-        numbers = {key: _plain(value) for key, value in given.items() if not isinstance(value, str)}
+        numbers = {key: as_int_if_whole(value) for key, value in given.items() if not isinstance(value, str)}
         files = tuple(value for value in given.values() if isinstance(value, str) and os.path.isfile(value))
         yield Entry(name, name, numbers, files, is_recipe=numbers == given)
 
 
-def _plain(number: Exact) -> Exact | int:
-    """A whole number as an int, which is what a user's function expects."""
-    return int(number) if isinstance(number, Fraction) and number.denominator == 1 else number
-
-
 def _census(text: str) -> Iterator[Entry]:
     """An entry for every class on so many points, up to relabelling: "classes:points=1..4"."""
-    choices = _choices(text, {"points": Parameter(read_exact, is_needed=True)}, f"{CENSUS}:points")
+    choices = read_choices(text, {"points": Parameter(read_exact, is_needed=True)}, f"{CENSUS}:points")
     for points in choices["points"]:
         if points not in range(1, MOST_CENSUS_POINTS + 1):
             raise InputError(f"points must be from 1 to {MOST_CENSUS_POINTS}; `hunt` goes further", place=text)
         for each in all_classes(int(points), 1 << int(points), Relabellings()):
             yield Entry(" ".join(each.bit_strings()), each.instance, {"points": int(points)}, is_recipe=True)
-
-
-def _choices(text: str, parameters: Mapping[str, Parameter], usage: str) -> dict[str, list[Exact | str]]:
-    """Each parameter's values, in the family's own order. An item with no = continues the list before it."""
-    choices: dict[str, list[Exact | str]] = {}
-    key = None
-    for item in filter(None, map(str.strip, text.partition(":")[2].split(","))):
-        if "=" in item:
-            key, _, item = map(str.strip, item.partition("="))
-            if key not in parameters:
-                raise unknown_name("parameter", key, parameters, text)
-            if key in choices:
-                raise InputError(f"{key} is given twice", place=text)
-        elif key is None:
-            raise InputError(f"expected NAME=VALUES, found {item!r}; the form is {usage}", place=text)
-        values = [item] if parameters[key].is_text else read_range(item, f"{text}: {key}")
-        choices.setdefault(key, []).extend(values)
-        _check_count(len(choices[key]), text)
-    for key, parameter in parameters.items():
-        if parameter.is_needed and key not in choices:
-            raise InputError(f"{key} is missing; the form is {usage}, each as NAME=VALUES", place=text)
-    return {key: choices[key] for key in parameters if key in choices}
-
-
-def read_range(text: str, place: str) -> list[Exact]:
-    """A number, LOW..HIGH, LOW..HIGH:STEP, or LOW..HIGH:xFACTOR.
-
-    >>> print(*read_range("0.1..0.5:0.2", "density"), "and", *read_range("4..40:x2", "n"))
-    1/10 3/10 1/2 and 4 8 16 32
-    """
-    if text.lower() == "inf":
-        return [INFINITY]
-    if ".." not in text:
-        return [read_exact(text, place)]
-    match = re.fullmatch(r"(?P<low>[^:]*?[^.:])\.\.(?P<high>[^.:][^:]*)(?::(?P<times>[x*]?)(?P<step>.+))?", text)
-    if not match:
-        raise InputError(f"{text!r} is no range such as 4..12, 4..32:4 or 4..64:x2", place=place)
-    low, high, step = (read_exact(match.groupdict("1")[part], place) for part in ("low", "high", "step"))
-    is_factor = bool(match["times"])
-
-    def after(value: Fraction) -> Fraction:
-        return value * step if is_factor else value + step
-
-    if low > high or after(low) <= low or step <= 0 or (is_factor and step <= 1):
-        raise InputError(f"the range {text!r} must rise", place=place)
-    if not is_factor:
-        _check_count((high - low) // step + 1, place)
-    values: list[Exact] = []
-    while low <= high:
-        values.append(read_exact(str(low), place))  # refuses the long fractions of a factor near 1
-        low = after(low)
-    return values

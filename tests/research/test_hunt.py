@@ -181,7 +181,7 @@ def test_bad_hunts_are_refused(cli, arguments, message):
 
 def test_a_larger_hunt_examines_all_that_a_smaller_one_does():
     def stretches(points):
-        plan = make_plan(points, 32, Relabellings(), Variation(), False, 2000, 0)
+        plan = make_plan(points, 32, Relabellings(), Variation(), exhaustive=False, steps=2000, seed=0)
         return list(_stretches(plan))
 
     smaller, larger = stretches(5), stretches(12)

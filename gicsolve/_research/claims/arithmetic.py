@@ -130,7 +130,8 @@ def _ceil(value: Value) -> Value:
 
 
 def _binomial(top: Value, bottom: Value) -> Value:
-    n, k = _count(top, "binomial"), _count(bottom, "binomial")
+    n = _count(top, "binomial")
+    k = _count(bottom, "binomial")
     _require_small(min(k, n - k) <= MOST_BITS)
     return real(math.comb(n, k))
 

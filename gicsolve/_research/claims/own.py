@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
@@ -16,6 +16,7 @@ from gicsolve._model.exact import INFINITY, Exact, read_exact
 from gicsolve._model.instance import Instance
 from gicsolve._model.queries import Query
 from gicsolve._policies.policy import Policy
+from gicsolve._research.arguments import named_items
 
 Learners: TypeAlias = Policy | Iterable[Policy] | Mapping[str, Policy]
 
@@ -30,33 +31,6 @@ class OwnQuantity(NamedTuple):
         """Call the function on the instance, with those of the `offered` keywords that it names."""
         keywords = list(inspect.signature(self.function).parameters)[1:]
         return self.function(instance, **{name: offered[name] for name in keywords if name in offered})
-
-
-def named_items(given: object, place: str) -> Iterator[tuple[str | None, Any]]:
-    """Yield the items of a mapping or a list, or a single one, each with its name.
-
-    Outside a mapping, a function goes by its own name, and anything else by None.
-    """
-    if isinstance(given, Mapping):
-        for key, item in given.items():
-            yield " ".join(str(key).split()), item
-        return
-    for item in as_list(given):
-        if not callable(item):
-            yield None, item
-        elif getattr(item, "__name__", "").isidentifier():
-            yield item.__name__, item
-        else:
-            raise InputError("this function has no name; pass a dict such as {'mine': function}", place=place)
-
-
-def as_list(given: object) -> list[Any]:
-    """The items of an argument that may be one item or several. A string or a mapping is one."""
-    if isinstance(given, np.ndarray):
-        given = given.tolist()  # which gives Python's own numbers
-    if isinstance(given, str | Mapping) or not isinstance(given, Iterable):
-        return [given]
-    return list(given)
 
 
 def read_learners(learners: Learners | None) -> dict[str, OwnQuantity]:

@@ -106,7 +106,8 @@ class Scope:
             self._refuse_other_rules(definition)
             arguments: dict[str, Any] = {**self.rules, **dict(term.arguments)}
             goal = self.goal
-            if setting := {key: arguments.pop(key) for key in definition.goal_arguments if key in arguments}:
+            setting = {key: arguments.pop(key) for key in definition.goal_arguments if key in arguments}
+            if setting:  # such as the delta of gic(delta=1/4)
                 goal = Goal(**setting, allow_ambiguous=goal.allow_ambiguous)
             result = Quantities(instance, goal).bounds(definition, clock, **arguments)
         except (InputError, UnsupportedError) as error:

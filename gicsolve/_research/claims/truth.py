@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from gicsolve._measures.pac.search import QUANTITY as PAC
 from gicsolve._model.limits import Limit
-from gicsolve._model.reals import TooClose, Value, compare, plain_number
+from gicsolve._model.reals import PRECISIONS, TooClose, Value, compare, plain_number
 from gicsolve._model.result import Result
 
 # Each relation, with the signs of left − right under which it holds.
@@ -68,4 +68,5 @@ def exact_comparisons() -> Iterator[None]:
     try:
         yield
     except TooClose:
-        raise NoValue("undecided", "two numbers agree to 4,096 bits, and cannot be proved equal") from None
+        note = f"two numbers agree to {PRECISIONS[-1]:,} bits, and cannot be proved equal"
+        raise NoValue("undecided", note) from None

@@ -18,11 +18,12 @@ from gicsolve._model.instance import Instance
 from gicsolve._model.limits import Clock, Stopped
 from gicsolve._model.reals import TooClose, compare, plain_number
 from gicsolve._model.spelling import option
+from gicsolve._research.arguments import as_list
 from gicsolve._research.claims.arithmetic import Value
 from gicsolve._research.claims.claim import Claim, check_claim
 from gicsolve._research.claims.expressions import Expression
 from gicsolve._research.claims.facts import CheckContext, Facts
-from gicsolve._research.claims.own import OwnQuantity, as_list
+from gicsolve._research.claims.own import OwnQuantity
 from gicsolve._research.claims.scope import DEFINITIONS, Scope, TermValue
 from gicsolve._research.claims.truth import NoValue, Truth
 from gicsolve._research.small_classes import Relabellings, SmallClass
@@ -70,7 +71,8 @@ class HuntTarget:
             return Relabellings.named(names)
         if self._has_users_code:
             return Relabellings.named(())
-        return Relabellings.named(set(RELABELLINGS).intersection(*(DEFINITIONS[n].same_under for n in self._names)))
+        harmless = set(RELABELLINGS).intersection(*(DEFINITIONS[name].same_under for name in self._names))
+        return Relabellings.named(harmless)
 
     def evaluate(self, instance: Instance, known: dict[str, TermValue], clock: Clock) -> Value | Truth:
         """Its value on an instance. The quantities that it reads are added to `known`. Raises NoValue."""

@@ -34,6 +34,7 @@ from .variation import read_variation
 
 MOST_POINTS = 24
 MOST_CONCEPTS = 4096
+MOST_STEPS = 10**12
 SEARCH_SHARE = 0.95  # of the time limit; the rest is for shrinking
 
 
@@ -85,8 +86,9 @@ def hunt(
         raise UnsupportedError(f"only {', '.join(readers)} and your own code depend on priors", place=option("vary"))
     points = read_count(points, "points", 1, MOST_POINTS)
     concepts = min(read_count(concepts, "concepts", 1, MOST_CONCEPTS), 1 << points)
-    steps = read_count(steps, "steps", 0, 10**12)
-    plan = make_plan(points, concepts, target.relabellings(relabellings), variation, exhaustive, steps, read_seed(seed))
+    steps = read_count(steps, "steps", 0, MOST_STEPS)
+    group = target.relabellings(relabellings)
+    plan = make_plan(points, concepts, group, variation, exhaustive=exhaustive, steps=steps, seed=read_seed(seed))
     check_outputs(output=output, save=save)
     clock = Clock(limits)
     searching = clock.share(SEARCH_SHARE * clock.seconds_left)
@@ -98,6 +100,7 @@ def hunt(
             f"it has no value on any class: {next(iter(findings.without_value))}", place=repr(target.text)
         )
 
+    # Shrinking only improves what has been found, so it may go on for a moment past a limit.
     examiner.clock = clock.with_grace(count_nodes=False)
     examiner.clock.threads = 1  # the classes are too small for more
     minimal = examiner.shrink()
@@ -221,7 +224,8 @@ def hunt_lines(result: Hunt) -> list[str]:
     instance = result.instance
     if instance is not None:
         size = f"{counted(len(instance.concepts), 'concept')} on {counted(len(instance.points), 'point')}"
-        lines.append(f"  {size}{', from which no one point or concept can go' if result.minimal else ''}:")
+        minimal = ", from which no one point or concept can go" if result.minimal else ""
+        lines.append(f"  {size}{minimal}:")
         lines += textwrap.wrap(" ".join(instance.concepts), 100, initial_indent="    ", subsequent_indent="    ")
         lines += _prices(instance, result.vary)
         if result.quantities:

@@ -26,17 +26,19 @@ from gicsolve._model.limits import Clock, Limits, Stopped
 from gicsolve._model.spelling import option
 from gicsolve._parallel.backend import Lost
 from gicsolve._parallel.workers import spread
-from gicsolve._research.saved_work import digest, open_saved_work, term_from_json, term_to_json
+from gicsolve._research.digest import digest
+from gicsolve._research.saved_work import open_saved_work, term_from_json, term_to_json
 from gicsolve._research.small_classes import MOST_LISTED_POINTS, Relabellings, SmallClass, all_classes
 
 from .examine import Examiner, Find, Findings, HuntTarget
 from .local_search import Walk, run_walk
 from .variation import Variation
 
-FEW_CLASSES = 5000  # up to here, all are examined unasked
-MOST_CLASSES = 10**8
-BATCH = 100  # the listed classes in one job; this and the next are in a hunt file's keys
-WALK_STEPS = 400
+FEW_CLASSES = 5000  # up to so many on one number of points, all are examined even without `exhaustive`
+MOST_CLASSES = 10**8  # the same, with it
+# The size of a job. A hunt file's keys depend on both.
+BATCH = 100  # listed classes
+WALK_STEPS = 400  # classes that a walk examines
 
 
 class HuntPlan(NamedTuple):
@@ -71,7 +73,14 @@ class HuntJob(NamedTuple):
 
 
 def make_plan(
-    points: int, most_concepts: int, group: Relabellings, variation: Variation, exhaustive: bool, steps: int, seed: int
+    points: int,
+    most_concepts: int,
+    group: Relabellings,
+    variation: Variation,
+    *,
+    exhaustive: bool,
+    steps: int,
+    seed: int,
 ) -> HuntPlan:
     """Decide on how many points every class is listed. Refuses an exhaustive hunt that is too large."""
     most = MOST_CLASSES if exhaustive else FEW_CLASSES
@@ -167,6 +176,7 @@ class Progress:
             self._leave_open(self._listed_points[-1] if self._listed_points else 1)
 
     def _leave_open(self, points: int | None) -> None:
+        """Note that some listed class on so many points is not decided. A walk, which gives None, covers nothing."""
         if points is not None:
             self.covered = min(self.covered, points - 1)
 

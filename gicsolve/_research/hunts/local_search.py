@@ -16,8 +16,16 @@ from gicsolve._research.small_classes import SmallClass, relabel
 
 from .examine import Examiner
 
+# None of these can make a result wrong. They decide which classes a seed leads to.
 SYMMETRIC_SHARE = 0.7  # of the fresh starts, which keep a symmetry
+FLIPPING_SHARE = 0.5  # of those symmetries, which flip labels too
+LEAST_SIZE_EXPONENT = 0.3  # a fresh class has at least the most concepts to this power
+DENSITIES = (0.5, 0.5, 0.3, 0.15)  # one is drawn as the chance of a 1 in the concepts of a fresh class
+DRAWS_PER_CONCEPT = 4  # for a fresh class, since a draw may repeat a concept
 PRICE_SHARE = 0.5  # of the moves, if prices or priors vary
+REMOVING_SHARE = 0.25  # of the other moves, which only remove a concept
+ADDING_SHARE = 0.3  # and which only add one; the rest do both
+NEIGHBOUR_SHARE = 0.6  # of the new concepts, which are one label away from an old one
 DOWNHILL_CHANCE = 0.02  # of moving to a class that scores worse
 PATIENCE = 20  # moves in a row that lead to classes seen before, after which a walk starts afresh
 
@@ -69,7 +77,7 @@ def _draw_symmetry(rng: random.Random, points: int) -> _Orbit:
     flips = 0
     if rng.random() < SYMMETRIC_SHARE:
         rng.shuffle(order)
-        flips = rng.getrandbits(points) if rng.random() < 0.5 else 0
+        flips = rng.getrandbits(points) if rng.random() < FLIPPING_SHARE else 0
 
     def orbit(concept: int) -> frozenset[int]:
         members = set()
@@ -83,10 +91,10 @@ def _draw_symmetry(rng: random.Random, points: int) -> _Orbit:
 
 def _draw_class(rng: random.Random, points: int, most_concepts: int, orbit: _Orbit) -> frozenset[int]:
     """Draw a union of orbits, with its size and its density of ones drawn too."""
-    size = round(min(most_concepts, 1 << points) ** rng.uniform(0.3, 1))
-    density = rng.choice((0.5, 0.5, 0.3, 0.15))
+    size = round(min(most_concepts, 1 << points) ** rng.uniform(LEAST_SIZE_EXPONENT, 1))
+    density = rng.choice(DENSITIES)
     concepts: frozenset[int] = frozenset()
-    for _ in range(4 * size):
+    for _ in range(DRAWS_PER_CONCEPT * size):
         more = concepts | orbit(mask_of(bit for bit in range(points) if rng.random() < density))
         if len(concepts) >= size or len(more) > most_concepts:
             break
@@ -95,14 +103,14 @@ def _draw_class(rng: random.Random, points: int, most_concepts: int, orbit: _Orb
 
 
 def _move(rng: random.Random, points: int, concepts: frozenset[int], orbit: _Orbit) -> frozenset[int]:
-    """Removes a concept, adds one, or replaces one. A new concept is mostly one label away from an old one."""
+    """Remove a concept, add one, or replace one; each with its whole orbit."""
     if not concepts:
         return orbit(rng.getrandbits(points))
     old = rng.choice(sorted(concepts))
-    new = old ^ (1 << rng.randrange(points)) if rng.random() < 0.6 else rng.getrandbits(points)
+    new = old ^ (1 << rng.randrange(points)) if rng.random() < NEIGHBOUR_SHARE else rng.getrandbits(points)
     kind = rng.random()
-    if kind < 0.25:
+    if kind < REMOVING_SHARE:
         return concepts - orbit(old)
-    if kind < 0.55:
+    if kind < REMOVING_SHARE + ADDING_SHARE:
         return concepts | orbit(new)
     return (concepts - orbit(old)) | orbit(new)

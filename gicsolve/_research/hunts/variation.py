@@ -16,19 +16,19 @@ from typing import NamedTuple
 from gicsolve._model.arguments import read_count
 from gicsolve._model.errors import InputError, UnsupportedError, unknown_name
 from gicsolve._model.spelling import option
-from gicsolve._research.claims.own import as_list
+from gicsolve._research.arguments import as_list
 from gicsolve._research.small_classes import Relabellings, SmallClass
 
 KINDS = ("prices", "answer-prices", "setups", "priors")
-DEFAULT_MOST = 4
-HIGHEST_ALLOWED = 1000
+DEFAULT_MOST_PRICE = 4
+HIGHEST_MOST_PRICE = 1000
 
 
 class Variation(NamedTuple):
     """The `kinds` of number that vary. A plain price is from 1 to `most`, and the others are from 0."""
 
     kinds: tuple[str, ...] = ()
-    most: int = DEFAULT_MOST
+    most: int = DEFAULT_MOST_PRICE
 
     def about_how_many(self, points: int, most_concepts: int, group: Relabellings) -> int:
         """Estimate how many priced classes `every` would list. It is a lower bound, and close if they are many."""
@@ -97,11 +97,11 @@ class Variation(NamedTuple):
         if kind == "setups":
             return self._nudge_setups(rng, small)
         if kind == "priors":
-            return _with(small, "priors", rng.randrange(len(small.priors)), rng.randint(0, self.most))
+            return _with_entry(small, "priors", rng.randrange(len(small.priors)), rng.randint(0, self.most))
         place = rng.randrange(small.points)
         price = self._price(rng)
         if rng.random() < 0.5:
-            return _with(small, "prices", place, price)
+            return _with_entry(small, "prices", place, price)
         return small._replace(prices=tuple(price if old == small.prices[place] else old for old in small.prices))
 
     def simpler(self, small: SmallClass) -> Iterator[SmallClass]:
@@ -111,13 +111,13 @@ class Variation(NamedTuple):
             if "answer-prices" in self.kinds:
                 lower += [(no - 1, yes), (no, yes - 1)]
             pairs = (pair for pair in lower if min(pair) >= 0 and 0 < sum(pair) < no + yes)
-            yield from (_with(small, "prices", place, pair) for pair in pairs)
+            yield from (_with_entry(small, "prices", place, pair) for pair in pairs)
         for place, (group, cost) in enumerate(small.setups):
             yield small._replace(setups=small.setups[:place] + small.setups[place + 1 :])
             if cost > 1:
-                yield _with(small, "setups", place, (group, cost - 1))
+                yield _with_entry(small, "setups", place, (group, cost - 1))
         for place, weight in enumerate(small.priors):
-            yield from (_with(small, "priors", place, lower) for lower in (0, weight - 1) if weight)
+            yield from (_with_entry(small, "priors", place, lower) for lower in (0, weight - 1) if weight)
 
     def _price(self, rng: random.Random) -> tuple[int, int]:
         """Draw the prices of the labels 0 and 1 at one point."""
@@ -150,7 +150,7 @@ def _groups(points: int) -> list[tuple[int, ...]]:
     return sorted(group for size in range(2, points + 1) for group in combinations(range(points), size))
 
 
-def _with(small: SmallClass, field: str, place: int, value: object) -> SmallClass:
+def _with_entry(small: SmallClass, field: str, place: int, value: object) -> SmallClass:
     """The class with one entry of its prices, set-ups or priors replaced."""
     old = getattr(small, field)
     return small._replace(**{field: (*old[:place], value, *old[place + 1 :])})  # type: ignore[arg-type]
@@ -166,5 +166,5 @@ def read_variation(vary: str | Iterable[str], most: int | None) -> Variation:
         raise unknown_name("thing to vary", name, KINDS, option("vary"))
     if most is not None and not names:
         raise UnsupportedError(f"it needs {option('vary')}", place=option("most_price"))
-    most = DEFAULT_MOST if most is None else read_count(most, "most_price", 1, HIGHEST_ALLOWED)
+    most = DEFAULT_MOST_PRICE if most is None else read_count(most, "most_price", 1, HIGHEST_MOST_PRICE)
     return Variation(tuple(kind for kind in KINDS if kind in names), most)

@@ -64,7 +64,9 @@ def run_job(job: RowJob, stop: threading.Event) -> JobResult:
     except Exception as error:
         return JobResult({}, _failure(error, entry))
     limits = replace(job.limits, stop=stop)
-    scope = Scope(instance, dict(job.known), entry.parameters, job.goal, limits, job.own, entry.rules)
+    scope = Scope(
+        instance, dict(job.known), entry.parameters, goal=job.goal, limits=limits, own=job.own, rules=entry.rules
+    )
     failure = None
     for formula in job.formulas:
         if stop.is_set():
@@ -90,7 +92,7 @@ def _make_row(
                 raise
             cells[heading] = failure
     status = gravest(cell.status for cell in cells.values())
-    seconds = sum(answer.seconds for answer in known.values())
+    seconds = sum(value.seconds for value in known.values())
     parameters = {name: shown_parameter(value) for name, value in entry.parameters.items()}
     return Row(entry.name, parameters, status, cells, seconds, stopped_by=first_limit(status, cells.values()))
 
@@ -99,10 +101,11 @@ def run_sweep(
     entries: Sequence[Entry],
     columns: Mapping[str, Expression],
     own: Mapping[str, OwnQuantity],
+    clock: Clock,
+    *,
     goal: Goal,
     reading: Reading,
-    path: FilePath | None,
-    clock: Clock,
+    save: FilePath | None,
     scheduler: str | None,
 ) -> tuple[list[Row], int]:
     """The rows in the order of `entries`, and how many came from the sweep file. An interruption leaves rows out."""
@@ -117,7 +120,7 @@ def run_sweep(
     formulas = tuple(expression.text for expression in columns.values())
     # Answers may be wrong in `cc(errors=1)`, in `error(flip=1/10)`, and in whatever the user's own code computes.
     may_have_wrong_answers = bool(own) or any("error" in formula for formula in formulas)
-    names = tuple({name for entry in entries for name in entry.parameters})
+    parameter_names = tuple({name for entry in entries for name in entry.parameters})
 
     def finish(number: int, known: dict[str, TermValue], failure: Cell | None = None) -> None:
         rows[number] = replace(_make_row(entries[number], columns, known, failure), notes=notes.get(number, ()))
@@ -137,7 +140,7 @@ def run_sweep(
                 continue
             notes[number] = () if instance is None else instance.notes
             with_tests = may_have_wrong_answers or "errors" in entry.rules
-            key = "" if path is None else row_key(entry.name, goal, instance, with_tests=with_tests)
+            key = "" if save is None else row_key(entry.name, goal, instance, with_tests=with_tests)
             known = saved.known(key)
             try:
                 finish(number, known)
@@ -145,17 +148,17 @@ def run_sweep(
                     resumed += 1
             except Missing:
                 sent = entry if instance is None else entry._replace(source=instance)
-                yield RowJob(number, key, sent, formulas, names, known, goal, job_limits, own)
+                yield RowJob(number, key, sent, formulas, parameter_names, known, goal, job_limits, own)
 
     with (
-        open_saved_work(path, "sweep", saved.take) as save,
+        open_saved_work(save, "sweep", saved.take) as save_line,
         closing(spread(run_job, jobs(), limits, scheduler, lambda: clock.interrupted)) as results,
     ):
         for job, done in results:
             if isinstance(done, Lost):
                 done = JobResult({}, Cell("fault", note=done.cause))
             if line := saved.line_for(job.entry.name, job.key, done.values):
-                save(line)
+                save_line(line)
             unreached = Cell("interrupted") if done.failure is None else done.failure
             finish(job.number, job.known | done.values, unreached)
     return [rows[number] for number in sorted(rows)], resumed

@@ -47,9 +47,17 @@ _UNICODE_SIGNS = {
     "·": r"\cdot",
     "×": r"\times",
 }
-# How tightly each operator binds. A name, a number or a call binds tighter than all.
-_BINDING: dict[type, int] = {ast.Or: 1, ast.And: 2, ast.Not: 3, ast.Compare: 4, ast.Add: 5, ast.Sub: 5, ast.USub: 5}
-_BINDING |= {ast.UAdd: 5, ast.Mult: 6, ast.Div: 6, ast.Pow: 7}
+# How tightly each operator binds.
+_BINDING: dict[type, int] = {
+    ast.Or: 1,
+    ast.And: 2,
+    ast.Not: 3,
+    ast.Compare: 4,
+    **dict.fromkeys((ast.Add, ast.Sub, ast.UAdd, ast.USub), 5),
+    **dict.fromkeys((ast.Mult, ast.Div), 6),
+    ast.Pow: 7,
+}
+_TIGHTEST = 8  # a name, a number or a call
 
 
 def as_mathematics(text: str, parameters: Collection[str]) -> str:
@@ -65,24 +73,27 @@ def as_mathematics(text: str, parameters: Collection[str]) -> str:
 
 
 def _name(name: str) -> str:
-    return _NAMES.get(name, name if len(name) == 1 else r"\mathrm{" + name.replace("_", r"\_") + "}")
+    if name in _NAMES:
+        return _NAMES[name]
+    return name if len(name) == 1 else r"\mathrm{" + name.replace("_", r"\_") + "}"
 
 
 def _typeset(node: ast.expr, least: int = 0) -> str:
     """The LaTeX for a node of an expression, in brackets if it binds less tightly than `least`."""
-    own = _BINDING.get(type(getattr(node, "op", node)), 8)
+    own = _BINDING.get(type(getattr(node, "op", node)), _TIGHTEST)
     match node:
         case ast.Name():
             text = _name(node.id)
         case ast.Call(func=ast.Name(id=name)):
-            parts = [*map(_typeset, node.args), *(f"{_name(str(k.arg))} = {_typeset(k.value)}" for k in node.keywords)]
+            parts = [_typeset(argument) for argument in node.args]
+            parts += [f"{_name(str(keyword.arg))} = {_typeset(keyword.value)}" for keyword in node.keywords]
             text = _BRACKETS[name].format(*parts) if name in _BRACKETS else f"{_name(name)}({', '.join(parts)})"
         case ast.BinOp(op=ast.Pow()):
             text = f"{_typeset(node.left, own + 1)}^{{{_typeset(node.right)}}}"
         case ast.BinOp():
             text = f"{_typeset(node.left, own)} {_OPERATORS[type(node.op)]} {_typeset(node.right, own + 1)}"
         case ast.UnaryOp():
-            text = _OPERATORS[type(node.op)] + _typeset(node.operand, 6)
+            text = _OPERATORS[type(node.op)] + _typeset(node.operand, _BINDING[ast.Mult])
         case ast.BoolOp():
             text = f" {_OPERATORS[type(node.op)]} ".join(_typeset(part, own + 1) for part in node.values)
         case ast.Compare():
@@ -112,6 +123,7 @@ def _latex_heading(text: str) -> str:
 
 
 def latex_table(grid: list[list[str]], text_columns: set[int], *, math: bool) -> str:
+    """The grid as a tabular, under its first line. With `math`, the headings keep what is between dollar signs."""
     shape = "".join("l" if index in text_columns else "r" for index in range(len(grid[0])))
     head = " & ".join(map(_latex_heading if math else _latex_cell, grid[0])) + r" \\"
     body = (" & ".join(map(_latex_cell, line)) + r" \\" for line in grid[1:])

@@ -19,9 +19,10 @@ from .table import family_of, varied_parameters
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MOST_GROUPS = 10  # the colours
-MOST_NAMES = 40
-LABEL_WIDTH = 40
+MOST_GROUPS = 10  # as many as matplotlib has colours
+MOST_NAMES = 40  # of instances along the x axis; more are only numbered
+LABEL_WIDTH = 40  # characters
+_BAR: dict[str, Any] = {"alpha": 0.35, "linewidth": 5}  # the style of a value that lies between bounds
 _STYLES = (("o", "-"), ("s", "--"), ("^", ":"), ("D", "-."), ("v", "-"), ("P", "--"))  # a marker and dashes by column
 
 Group: TypeAlias = list[tuple[float, Row]]  # the rows that one curve joins, each with its x
@@ -60,7 +61,7 @@ def plot_sweep(path: FilePath, headings: Sequence[str], rows: Sequence[Row], aga
         if any(low == INFINITY for low, _ in ends):
             axes.plot([], [], "x", color="grey", label=" infinite")
         if any(low < high for low, high in ends):
-            axes.plot([], [], color="grey", alpha=0.35, linewidth=5, label=" bounds, at a limit")
+            axes.plot([], [], color="grey", label=" bounds, at a limit", **_BAR)
         listed = ", ".join(drawn)
         axes.set(
             xlabel="instance" if against is None else _fit(against),
@@ -86,7 +87,7 @@ def _draw_column(axes: Axes, group: Group, heading: str, top: float, *, color: s
         if low == INFINITY:
             axes.plot(x, top, "x", color=color, clip_on=False)
         elif low < high:
-            axes.vlines(x, low, min(high, top), color=color, alpha=0.35, linewidth=5)
+            axes.vlines(x, low, min(high, top), color=color, **_BAR)
 
 
 def _with_most_values(names: Sequence[str], rows: Sequence[Row]) -> str | None:

@@ -14,8 +14,9 @@ from gicsolve._model.queries import make_unique
 from gicsolve._model.reals import plain_number
 from gicsolve._model.records import Record, RunRecord
 from gicsolve._model.spelling import option
+from gicsolve._research.arguments import named_items
 from gicsolve._research.claims.expressions import Expression
-from gicsolve._research.claims.own import OwnQuantity, named_items
+from gicsolve._research.claims.own import OwnQuantity
 from gicsolve._research.claims.scope import Scope
 from gicsolve._research.claims.truth import NoValue, Truth
 

@@ -16,7 +16,7 @@ from gicsolve._model.limits import Clock, Limits
 from gicsolve._model.records import RunRecord
 from gicsolve._model.spelling import option
 from gicsolve._research.claims.own import Learners, read_learners, shown_parameter
-from gicsolve._research.sources import Sources, expand, with_errors, with_rounds
+from gicsolve._research.sources import Counts, Entry, Sources, expand, with_errors, with_rounds
 from gicsolve._text.plots import check_plot
 
 from .jobs import run_sweep
@@ -67,9 +67,9 @@ def sweep(
     parameters: Mapping[str, Any] | None = None,
     learners: Learners | None = None,
     goal: Goal | None = None,
-    errors: int | str | Iterable[int] | None = None,
+    errors: Counts | None = None,
     repeat: bool = False,
-    rounds: int | str | Iterable[int] | None = None,
+    rounds: Counts | None = None,
     save: FilePath | None = None,
     output: FilePath | None = None,
     tally: bool = False,
@@ -124,18 +124,8 @@ def sweep(
     outputs = {"output": output, "save": save, "plot": plot}
     inputs = [path for path in map(reading.get, SIDE_FILES) if isinstance(path, str | os.PathLike)]
     check_outputs(inputs, **outputs)
-    own_files = [Path(os.path.realpath(path)) for path in (*outputs.values(), *inputs) if path is not None]
-    if output is not None and save is not None and os.path.exists(output) and not os.path.exists(save):
-        del own_files[0]  # no earlier run wrote it, so in a folder it is an instance
-    entries = expand(sources, parameters, own_files)
-    if errors is not None:
-        entries = with_errors(entries, errors, bool(repeat))
-    elif repeat:
-        raise UnsupportedError(f"it needs {option('errors')}", place=option("repeat"))
-    if rounds is not None:
-        if errors is not None:
-            raise UnsupportedError(f"it cannot be combined with {option('errors')}", place=option("rounds"))
-        entries = with_rounds(entries, rounds)
+    entries = expand(sources, parameters, _own_files(inputs, output, save, plot))
+    entries = _under_rules(entries, errors, repeat, rounds)
     check_outputs((file for entry in entries for file in entry.files), **outputs)
     check_layout(kind, [entry.parameters for entry in entries], tally=tally, pivot=pivot, math=math)
     names = dict.fromkeys(name for entry in entries for name in entry.parameters)
@@ -146,7 +136,9 @@ def sweep(
         raise UnsupportedError(f"not every value of {against} is a number", place=option("against"))
 
     with files_read() as read:
-        rows, resumed = run_sweep(entries, columns, own, goal, reading, save, clock, scheduler)
+        rows, resumed = run_sweep(
+            entries, columns, own, clock, goal=goal, reading=reading, save=save, scheduler=scheduler
+        )
     status = "interrupted" if len(rows) < len(entries) else gravest(row.status for row in rows)
     result = Sweep(
         status=status,
@@ -165,3 +157,27 @@ def sweep(
         if plot is not None:
             plot_sweep(plot, result.columns, result.rows, against)
     return result
+
+
+def _own_files(
+    inputs: Iterable[FilePath], output: FilePath | None, save: FilePath | None, plot: FilePath | None
+) -> list[Path]:
+    """The files that the sweep reads or writes, and that are therefore no instances in a folder.
+
+    An `output` with no sweep file beside it is from no earlier run. It may be an instance, which must not be replaced.
+    """
+    files = [*inputs, save, plot]
+    if save is not None and os.path.exists(save):
+        files.append(output)
+    return [Path(os.path.realpath(path)) for path in files if path is not None]
+
+
+def _under_rules(entries: list[Entry], errors: Counts | None, repeat: bool, rounds: Counts | None) -> list[Entry]:
+    """The entries, once for each number of wrong answers or of rounds, if either is given."""
+    if errors is not None and rounds is not None:
+        raise UnsupportedError(f"it cannot be combined with {option('errors')}", place=option("rounds"))
+    if errors is not None:
+        return with_errors(entries, errors, bool(repeat))
+    if repeat:
+        raise UnsupportedError(f"it needs {option('errors')}", place=option("repeat"))
+    return entries if rounds is None else with_rounds(entries, rounds)

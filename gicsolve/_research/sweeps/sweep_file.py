@@ -17,7 +17,8 @@ from gicsolve._model.items import ItemGame
 from gicsolve._model.limits import Limits, memory_limit_mb
 from gicsolve._research.claims.own import OwnQuantity
 from gicsolve._research.claims.scope import TermValue
-from gicsolve._research.saved_work import digest, term_from_json, term_to_json
+from gicsolve._research.digest import digest
+from gicsolve._research.saved_work import term_from_json, term_to_json
 
 # The other statuses say nothing of the instance, so those quantities are tried again.
 SAVED_STATUSES = ("optimal", "limit", "undecided", "not_applicable")

@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 from itertools import product
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from gicsolve._keys.notebook import grid_html
 from gicsolve._keys.tables import escape_markdown
@@ -25,13 +25,11 @@ from gicsolve._text.terminal import plain
 from gicsolve._text.values import show_number
 
 from .latex import as_mathematics, latex_table
-
-if TYPE_CHECKING:
-    from .rows import Cell, Row
+from .rows import Cell, Row
 
 TABLE_FORMATS = {"text": ".txt", "csv": ".csv", "jsonl": ".jsonl", "markdown": ".md", "latex": ".tex"}
 ROWS_SHOWN = 200  # in a notebook
-_WORDS = {"not_applicable": "n/a", "limit": "open", "interrupted": "open"}
+_STATUS_WORDS = {"not_applicable": "n/a", "limit": "open", "interrupted": "open"}
 
 
 class Layout(NamedTuple):
@@ -128,7 +126,7 @@ def show_cell(cell: Cell) -> str:
         return show_number(cell.value) if isinstance(cell.value, float) else show_exact(cell.value)
     if cell.lower_bound is not None and cell.upper_bound is not None:
         return f"{show_exact(cell.lower_bound)}..{show_exact(cell.upper_bound)}"
-    return _WORDS.get(cell.status, cell.status)
+    return _STATUS_WORDS.get(cell.status, cell.status)
 
 
 def _in_full(cell: Cell) -> str:
@@ -136,7 +134,7 @@ def _in_full(cell: Cell) -> str:
     return repr(cell.value) if isinstance(cell.value, float) else show_cell(cell)
 
 
-def _number(value: Exact | str | None) -> str:
+def _as_text(value: Exact | str | None) -> str:
     """A parameter or a bound as text, which is empty if there is none."""
     if value is None:
         return ""
@@ -154,14 +152,14 @@ def _pivoted(
 ) -> Layout:
     """A column for each heading and value of the pivot, and a line for each value of all else that varies."""
     others = [name for name in varied_parameters(rows) if name != pivot]
-    needs_names = len({_without(row, pivot, others) for row in rows}) > 1 or not others
+    needs_names = len({_name_without(row, pivot, others) for row in rows}) > 1 or not others
     by_line: dict[tuple[str, ...], dict[str, Row]] = {}  # by the cells that start a line, and the pivot's value
     for row in rows:
-        start = [_number(row.parameters.get(name)) for name in others]
+        start = [_as_text(row.parameters.get(name)) for name in others]
         if needs_names:
-            start.insert(0, _without(row, pivot, others))
-        by_line.setdefault(tuple(start), {})[_number(row.parameters[pivot])] = row
-    values = dict.fromkeys(_number(row.parameters[pivot]) for row in rows)
+            start.insert(0, _name_without(row, pivot, others))
+        by_line.setdefault(tuple(start), {})[_as_text(row.parameters[pivot])] = row
+    values = dict.fromkeys(_as_text(row.parameters[pivot]) for row in rows)
     across = list(product(headings, values))
     top = ["instance"] if needs_names else []
     top += map(title, others)
@@ -175,11 +173,11 @@ def _pivoted(
     return Layout(lines, {0} if needs_names else set())
 
 
-def _without(row: Row, pivot: str, others: Sequence[str]) -> str:
+def _name_without(row: Row, pivot: str, others: Sequence[str]) -> str:
     """The instance's name, less the parameters that the table shows."""
     family, _, listed = row.instance.partition(":")
     for name in (pivot, *others):
-        listed = f",{listed},".replace(f",{name}={_number(row.parameters.get(name))},", ",", 1).strip(",")
+        listed = f",{listed},".replace(f",{name}={_as_text(row.parameters.get(name))},", ",", 1).strip(",")
     return f"{family}:{listed}" if listed else family
 
 
@@ -191,7 +189,7 @@ def _for_readers(headings: Sequence[str], rows: Sequence[Row], title: Callable[[
     top += map(title, headings)
     lines = []
     for row in rows:
-        start = [_number(row.parameters.get(name)) for name in varied] if varied else [row.instance]
+        start = [_as_text(row.parameters.get(name)) for name in varied] if varied else [row.instance]
         lines.append([*start, *(show_cell(row.cells[heading]) for heading in headings)])
     notes = [row_note(row) for row in rows]
     if any(notes):
@@ -220,11 +218,11 @@ def _for_programs(headings: Sequence[str], rows: Sequence[Row]) -> list[list[str
     sides = [f"{heading} {side}" for heading in bounded for side in ("lower_bound", "upper_bound")]
     grid = [make_unique(["instance", *names, *headings, "status", "note", *sides])]
     for row in rows:
-        line = [row.instance, *(_number(row.parameters.get(name)) for name in names)]
+        line = [row.instance, *(_as_text(row.parameters.get(name)) for name in names)]
         line += ["" if row.cells[heading].value is None else _in_full(row.cells[heading]) for heading in headings]
         line += [row.status, row_note(row)]
         for heading in bounded:
-            line += [_number(row.cells[heading].lower_bound), _number(row.cells[heading].upper_bound)]
+            line += [_as_text(row.cells[heading].lower_bound), _as_text(row.cells[heading].upper_bound)]
         grid.append(line)
     return grid
 
@@ -252,14 +250,17 @@ def _tally_records(headings: Sequence[str], rows: Sequence[Row]) -> Iterable[dic
 
 
 def _text(grid: list[list[str]], text_columns: set[int]) -> str:
-    return "".join(f"{line}\n" for line in aligned(grid, right=list(set(range(len(grid[0]))) - text_columns)))
+    right = [index for index in range(len(grid[0])) if index not in text_columns]
+    return "".join(f"{line}\n" for line in aligned(grid, right=right))
 
 
 def _csv(grid: list[list[str]]) -> str:
     """An apostrophe keeps a spreadsheet from taking a cell for a formula. A plain negative number needs none."""
     formula = re.compile(r"(?!-\d+(\.\d+)?(e[+-]\d+)?$)\s*[=+\-@]", re.ASCII)
     file = io.StringIO()
-    csv.writer(file, lineterminator="\n").writerows([f"'{c}" if formula.match(c) else c for c in line] for line in grid)
+    writer = csv.writer(file, lineterminator="\n")
+    for line in grid:
+        writer.writerow(f"'{cell}" if formula.match(cell) else cell for cell in line)
     return file.getvalue()
 
 
