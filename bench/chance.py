@@ -1,17 +1,15 @@
-"""The search under chances: against Storm, with each technique switched off, and on hard cases.
+"""The search under chances: against Storm, with each technique switched off, and on hard cases."""
 
-bench/run chance [storm] [techniques] [hard]
-"""
-
+import argparse
 import json
 import random
 import sys
-import time
 from functools import partial
 from math import inf
 from pathlib import Path
 
-from rows import install_peers, print_head, print_row, rounded, run_program, show_time, timed
+from rows import print_head, print_row, rounded, show_time
+from running import install_peers, run_program, timed
 
 import gicsolve
 from gicsolve._chance.api import Solver
@@ -41,13 +39,13 @@ def laboratory(candidates, tests):
     return gicsolve.from_table({f"h{h}": {f"t{t}": p for t, p in enumerate(row)} for h, row in rows}, chances=True)
 
 
-def against_storm():
+def storm():
     python = install_peers("storm", ["stormpy==2.0.0"])
     print_head("Table, budget", "Least error", "gicsolve", "Storm", "Ratio")
     for candidates, tests, budget in AGAINST_STORM:
         result, seconds = timed(gicsolve.solve, laboratory(candidates, tests), minimize="error", cap=budget)
         table, script = json.dumps(percentages(candidates, tests)), Path(__file__).with_name("storm_peer.py")
-        printed, _ = run_program(python, script, table, budget, seconds=2 * SECONDS, check=False)
+        printed, _ = run_program(python, script, table, budget, seconds=2 * SECONDS)
         error, theirs = map(float, printed.split()[-2:]) if printed else (result.value, inf)
         if abs(error - result.value) > 1e-6:
             sys.exit(f"Storm found {error}, and gicsolve {float(result.value)}")
@@ -62,9 +60,9 @@ def techniques():
         chancy = ChanceProblem.of(Problem.of(laboratory(candidates, tests), None), None, False)
         cells = []
         for without in [(), *([name] for name in TECHNIQUES)]:
-            clock, start = Clock(gicsolve.Limits(threads=1, time_limit=SECONDS / 2)), time.perf_counter()
+            clock = Clock(gicsolve.Limits(threads=1, time_limit=SECONDS / 2))
             found = Solver(chancy.game(clock), clock, chancy.weights, without=without).least_loss(budget)
-            cells.append(show_time(time.perf_counter() - start if found.lower_bound == found.upper_bound else inf))
+            cells.append(show_time(clock.seconds if found.lower_bound == found.upper_bound else inf))
         print_row(f"{candidates} × {tests}, {budget}", *cells)
 
 
@@ -89,6 +87,9 @@ def hard():
 
 
 if __name__ == "__main__":
-    parts = {"storm": against_storm, "techniques": techniques, "hard": hard}
-    for part in sys.argv[1:] or parts:
-        parts[part]()
+    parts = {part.__name__: part for part in (storm, techniques, hard)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=parts)
+    only = parser.parse_args().only
+    for part in [parts[only]] if only else parts.values():
+        part()

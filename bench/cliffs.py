@@ -7,13 +7,10 @@ import argparse
 import json
 import random
 import sys
-import time
+
+from running import cpu_timed, search
 
 import gicsolve
-from gicsolve._model.limits import Clock
-from gicsolve._model.problem import Problem
-from gicsolve._solve.engines import run_engine
-from gicsolve._solve.search_options import SearchOptions
 
 PLAINER = {
     "no costly technique": ("oracle", "symmetry", "images", "compaction", "core_index", "close_pairs"),
@@ -22,33 +19,39 @@ PLAINER = {
 NOISE_SECONDS = 0.01  # shorter runs count as this long
 
 
-def instance_and_goal(seed):
-    rng = random.Random(seed)
-    size, points = rng.choice([30, 60, 100, 150, 300]), rng.choice([12, 20, 30, 45, 70])
-    density, shape = (
-        rng.choice([0.04, 0.08, 0.15, 0.3, 0.5]),
-        rng.choice(["random"] * 3 + ["runs", "rotations", "mixed"]),
-    )
+def draw_concepts(rng, size, points, density, shape):
     densities = [rng.choice([0.03, 0.1, 0.5]) if shape == "mixed" else density for _ in range(points)]
     rows = [tuple(int(rng.random() < share) for share in densities) for _ in range(size)]
     if shape == "runs":
-        rows = [
-            tuple(int(a <= x <= b) for x in range(points))
-            for a, b in (sorted(rng.sample(range(points), 2)) for _ in rows)
-        ]
+        ends = [sorted(rng.sample(range(points), 2)) for _ in rows]
+        rows = [tuple(int(first <= x <= last) for x in range(points)) for first, last in ends]
     if shape == "rotations":
         rows = [row[shift:] + row[:shift] for row in rows[: size // points + 1] for shift in range(points)]
-    concepts = {f"h{h}": list(row) for h, row in enumerate(dict.fromkeys(rows))}
+    return {f"h{h}": list(row) for h, row in enumerate(dict.fromkeys(rows))}
+
+
+def draw_answers(rng, concepts):
+    """Those of a query with many answers, which may be uneven and may overlap."""
+    width, skew, overlap = rng.choice([3, 4, 7, 20]), rng.choice([1, 0.5, 0.2]), rng.choice([0, 0, 0.1])
+    answers = {f"a{a}": [] for a in range(width)}
+    for name in concepts:
+        count = 2 if rng.random() < overlap else 1
+        for answer in set(rng.choices(list(answers), [skew**a for a in range(width)], k=count)):
+            answers[answer].append(name)
+    return answers
+
+
+def draw_case(seed):
+    """An instance file, a goal, and a description of both."""
+    rng = random.Random(seed)
+    size, points = rng.choice([30, 60, 100, 150, 300]), rng.choice([12, 20, 30, 45, 70])
+    density = rng.choice([0.04, 0.08, 0.15, 0.3, 0.5])
+    shape = rng.choice(["random"] * 3 + ["runs", "rotations", "mixed"])
+    concepts = draw_concepts(rng, size, points, density, shape)
     dearest = rng.choice([1, 1, 1, 3, 9, 50])
     queries = [{"type": "membership", "cost": {f"x{x + 1}": rng.randint(1, dearest) for x in range(points)}}]
     for number in range(rng.choice([0, 0, 1, 1, 2, 4, 8])):
-        width, skew, overlap = rng.choice([3, 4, 7, 20]), rng.choice([1, 0.5, 0.2]), rng.choice([0, 0, 0.1])
-        answers = {f"a{a}": [] for a in range(width)}
-        for name in concepts:
-            for answer in set(
-                rng.choices(list(answers), [skew**a for a in range(width)], k=1 + (rng.random() < overlap))
-            ):
-                answers[answer].append(name)
+        answers = draw_answers(rng, concepts)
         cost = rng.randint(1, dearest * rng.choice([1, 3, 6]))
         queries.append({"type": "explicit", "name": f"q{number}", "cost": cost, "answers": answers})
     data = {"format": "gicsolve/1", "concepts": concepts, "queries": queries}
@@ -57,14 +60,14 @@ def instance_and_goal(seed):
         classes = rng.choice([2, 2, 5, 20])
         data["classes"] = {name: f"c{rng.randrange(classes)}" for name in concepts}
     goal = gicsolve.Goal(delta="1/25") if kind == "partial" else gicsolve.Goal(kind)
-    told = f"{shape} {len(concepts)} × {points}, density {density}, costs to {dearest}, {len(queries) - 1} rich, {kind}"
-    return data, goal, told
+    about = f"{shape} {len(concepts)} × {points}, density {density}, costs to {dearest}, {len(queries) - 1} rich"
+    return data, goal, f"{about}, {kind}"
 
 
-def timed(problem, seconds, without=()):
-    clock, started = Clock(gicsolve.Limits(threads=1, time_limit=seconds)), time.process_time()
-    result = run_engine(problem, clock, "search", SearchOptions(polish=False, without=without))[0]
-    return result, max(min(time.process_time() - started, result.search_seconds), NOISE_SECONDS)
+def timed_search(instance, goal, seconds, without=()):
+    """The time is the search's own; or, if the machine is so busy that it is less, the processor's for the call."""
+    result, taken = cpu_timed(search, instance, gicsolve.Limits(threads=1, time_limit=seconds), without, goal=goal)
+    return result, max(min(taken, result.search_seconds), NOISE_SECONDS)
 
 
 def main():
@@ -74,22 +77,22 @@ def main():
     parser.add_argument("--show", type=int, metavar="SEED", help="print this instance's file instead")
     options = parser.parse_args()
     if options.show is not None:
-        return print(json.dumps(instance_and_goal(options.show)[0]))
+        return print(json.dumps(draw_case(options.show)[0]))
     ratios, unsettled = [], 0
     for seed in range(*options.seeds):
-        data, goal, told = instance_and_goal(seed)
-        problem = Problem.of(gicsolve.load(data), goal)
-        full, seconds = timed(problem, options.seconds)
+        data, goal, about = draw_case(seed)
+        instance = gicsolve.load(data)
+        full, seconds = timed_search(instance, goal, options.seconds)
         unsettled += full.status != "optimal"
         ratios.append(0)
         for name, without in PLAINER.items():
-            plain, plain_seconds = timed(problem, options.seconds / 10, without)
+            plain, plain_seconds = timed_search(instance, goal, options.seconds / 10, without)
             if max(full.lower_bound, plain.lower_bound) > min(full.upper_bound, plain.upper_bound):
                 sys.exit(f"seed {seed}: the results contradict each other")
             if plain.status == "optimal":
                 ratios[-1] = max(ratios[-1], seconds / plain_seconds)
                 if seconds > 10 * plain_seconds:
-                    print(f"seed {seed}, {told}: {seconds:.2f} s, and {plain_seconds:.2f} s with {name}", flush=True)
+                    print(f"seed {seed}, {about}: {seconds:.2f} s, and {plain_seconds:.2f} s with {name}", flush=True)
     losses = sum(ratio > 10 for ratio in ratios)
     print(
         f"{len(ratios)} instances, {unsettled} open; {losses} lose over tenfold; the worst ratio is {max(ratios):.1f}"

@@ -4,12 +4,10 @@ Each case runs in a process of its own, for its peak memory. A time is processor
 """
 
 import argparse
-import multiprocessing
-import resource
 import tempfile
-import time
 
 from rows import bounds, check_agreement, print_head, print_row, rounded, show_time
+from running import cpu_timed, in_fresh_process, peak_megabytes
 
 import gicsolve
 
@@ -28,28 +26,23 @@ CASES = [
 ]
 
 
-def processor_time(function):
-    started = time.process_time()
-    return function(), time.process_time() - started
-
-
 def row(family, errors, seconds):
     options = {"errors": errors, "repeat": errors > 0, "limits": gicsolve.Limits(threads=2, time_limit=seconds)}
     gicsolve.solve("cube:n=1")  # loads the modules
-    result, solving = processor_time(lambda: gicsolve.solve(family, **options))
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    result, solving = cpu_timed(gicsolve.solve, family, **options)
+    megabytes = peak_megabytes()
     with tempfile.NamedTemporaryFile() as proof:
-        _, writing = processor_time(lambda: gicsolve.solve(family, proof=proof.name, **options))
-        verdict, checking = processor_time(lambda: gicsolve.check(family, proof.name))
+        _, writing = cpu_timed(gicsolve.solve, family, proof=proof.name, **options)
+        verdict, checking = cpu_timed(gicsolve.check, family, proof.name)
     assert verdict, verdict.message
     check_agreement(result, verdict)
     on_list = ""
     if gicsolve.load(family).game.query_count <= MOST_LISTED:
-        listed, listing = processor_time(lambda: gicsolve.solve(gicsolve.load(family).listed(), **options))
+        listed, listing = cpu_timed(lambda: gicsolve.solve(gicsolve.load(family).listed(), **options))
         check_agreement(result, listed)
         on_list = show_time(listing, listed)
     cells = bounds(result), show_time(solving, result), f"{rounded(megabytes)} MB", show_time(writing + checking)
-    return f"`{family}`", str(errors), *cells, on_list
+    return f"`{family}`", errors, *cells, on_list
 
 
 if __name__ == "__main__":
@@ -57,6 +50,5 @@ if __name__ == "__main__":
     parser.add_argument("--time-limit", type=float, default=60)
     limit = parser.parse_args().time_limit
     print_head("Game", "Lies", "CC", "Solve", "Peak memory", "Prove and check", "Solve on the list")
-    with multiprocessing.Pool(1, maxtasksperchild=1) as pool:
-        for case in CASES:
-            print_row(*pool.apply(row, (*case, limit)))
+    for family, errors in CASES:
+        print_row(*in_fresh_process(row, family, errors, limit))

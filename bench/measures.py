@@ -1,22 +1,25 @@
 """Times GIC and the measures on one thread, with CP-SAT beside the default engine where there is a choice.
 
-Run `bench/run measures`. It prints a Markdown table, and exits 1 if the engines disagree or a target is missed.
+It fails if the engines disagree or a target is missed.
 """
 
 import argparse
 import re
 import sys
-import time
+from functools import partial
+
+import tables
+from rows import bounds, check_agreement, print_head, print_row, rounded, show_time
+from running import timed
 
 import gicsolve
-from gicsolve import _kernel
 from gicsolve._measures.catalogue import MEASURES
 
 TARGET_SECONDS = 10
 
 
 def table(concepts, points, density=0.5):
-    return f"random:concepts={concepts},points={points},density={density},seed=1"
+    return tables.random_family(concepts, points, density)
 
 
 # A quantity, an instance, its options, and whether the default engine must settle it in TARGET_SECONDS.
@@ -47,17 +50,12 @@ CASES = [
 
 
 def run(name, instance, options, engine, seconds):
-    limits = gicsolve.Limits(time_limit=seconds, threads=1)
-    started = time.perf_counter()
-    if name == "gic":
-        result = gicsolve.gic(instance, engine=engine, limits=limits, **options)
-    else:
-        result = gicsolve.measure(name, instance, engine=engine, limits=limits, **options)
-    return result, time.perf_counter() - started
+    function = gicsolve.gic if name == "gic" else partial(gicsolve.measure, name)
+    return timed(function, instance, engine=engine, seconds=seconds, **options)
 
 
-def show_time(result, seconds):
-    return f"{seconds:.2g} s" if result.value is not None else f"open: {result.lower_bound} to {result.upper_bound}"
+def time_or_bounds(result, seconds):
+    return f"open: {bounds(result)}" if result.value is None else show_time(seconds)
 
 
 def main():
@@ -65,13 +63,11 @@ def main():
     parser.add_argument("--time-limit", type=float, default=30, help="seconds for each run (default: 30)")
     parser.add_argument("--targets", action="store_true", help="run only the cases that have a target")
     arguments = parser.parse_args()
-    if _kernel.native is None:
-        sys.exit("the compiled kernel is not built")
     for engine in ("search", "cpsat"):  # so that no case pays for an import
         gicsolve.gic("intervals:n=6,k=3", engine=engine)
 
     faults = []
-    print("| Quantity | Instance | Value | Default | `cpsat` | Ratio |\n|---|---|---|---|---|---|")
+    print_head("Quantity", "Instance", "Value", "Default", "`cpsat`", "Ratio")
     for name, source, options, has_target in CASES:
         if arguments.targets and not has_target:
             continue
@@ -82,16 +78,15 @@ def main():
         peer = ratio = ""
         if name == "gic" or "engine" in MEASURES[name].options:
             theirs, their_seconds = run(name, instance, options, "cpsat", arguments.time_limit)
-            peer = show_time(theirs, their_seconds)
+            peer = time_or_bounds(theirs, their_seconds)
             if ours.value is not None:
-                ratio = f"{'over ' * (theirs.value is None)}{float(f'{their_seconds / seconds:.2g}'):g}"
-            if max(ours.lower_bound, theirs.lower_bound) > min(ours.upper_bound, theirs.upper_bound):
-                faults.append(f"the engines disagree on {name} of {source}")
+                ratio = ("over " if theirs.value is None else "") + rounded(their_seconds / seconds)
+            check_agreement(ours, theirs)
         label = ", ".join([name, *(f"{key.replace('_', ' ')} {value}" for key, value in options.items())])
         value = "" if ours.value is None else ours.value
         size = re.fullmatch(table(r"(\d+)", r"(\d+)"), source)
         shown = " × ".join(size.groups()) if size else f"`{source}`"
-        print(f"| {label} | {shown} | {value} | {show_time(ours, seconds)} | {peer} | {ratio} |", flush=True)
+        print_row(label, shown, value, time_or_bounds(ours, seconds), peer, ratio)
     sys.exit("\n".join(faults) or 0)
 
 

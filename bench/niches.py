@@ -4,76 +4,60 @@ The times are CPU seconds on one thread, with the check of the witness. The opti
 """
 
 import argparse
-import time
 from functools import partial
 from unittest.mock import patch
 
 import tables
-from objectives import priced_variants, with_unknowns
 from rows import check_agreement, print_head, print_row, rounded
+from running import cpu_timed, search
 
 import gicsolve
 from gicsolve._gic.cover import Cover
-from gicsolve._model.limits import Clock
-from gicsolve._model.objective import Objective
-from gicsolve._model.problem import Problem
-from gicsolve._solve.engines import run_engine
-from gicsolve._solve.search_options import SearchOptions
 
 PATIENCE = 3  # a run without the technique is stopped after so many times the run with it
 
 
-def solve(instance, without, limits, minimize="worst"):
-    problem = Problem.of(instance)
-    options = SearchOptions(polish=False, without=without, objective=Objective(minimize))
-    return run_engine(problem, Clock(limits), "search", options)[0]
-
-
-def gic(instance, without, limits):
+def gic(instance, limits, without):
     with patch.object(Cover, "without", without):
         return gicsolve.gic(instance, limits=limits)
 
 
 def cases(words):
     """Yields a name, an instance, what to run on it, and the techniques that are meant for it."""
-    total = partial(solve, minimize="average")
-    yield "sparse 120 × 60", gicsolve.load(tables.random_family(120, 60, 0.15)), solve, ["oracle", "gains", "ordering"]
-    yield "priced 400 × 50", tables.priced(400, 50, 0.5, 9), solve, ["counting", "memo", "rationing"]
-    yield "`intervals:n=48,k=4`", gicsolve.load("intervals:n=48,k=4"), solve, ["open_queries"]
-    yield "tic-tac-toe", tables.as_instance(tables.tic_tac_toe()), solve, ["last_query", "two_classes"]
+    total = partial(search, minimize="average")
+    yield "sparse 120 × 60", gicsolve.load(tables.random_family(120, 60, 0.15)), search, ["oracle", "gains", "ordering"]
+    yield "priced 400 × 50", tables.priced(400, 50, 0.5, 9), search, ["counting", "memo", "rationing"]
+    yield "`intervals:n=48,k=4`", gicsolve.load("intervals:n=48,k=4"), search, ["open_queries"]
+    yield "tic-tac-toe", tables.as_instance(tables.tic_tac_toe()), search, ["last_query", "two_classes"]
     mastermind = gicsolve.load("mastermind:pegs=4,colours=6,win=0")
     yield "total of Mastermind (4, 6)", mastermind, total, ["symmetry", "stabilisers", "discounts", "collisions"]
     yield "total of `singletons:n=200`", gicsolve.load("singletons:n=200"), total, ["swaps"]
     yield "total of `intervals:n=22`", gicsolve.load("intervals:n=22"), total, ["patterns"]
-    by_answer = priced_variants(tables.identification(tables.random_family(400, 50, 0.5)), 9)[1]
-    yield "priced 400 × 50, by answer", gicsolve.load(by_answer), solve, ["kraft"]
-    yield "random 100 × 100, density 0.06", gicsolve.load(tables.random_family(100, 100, 0.06)), solve, ["packing"]
-    yield "random labels 3,000 × 20", tables.as_instance(tables.random_labels(3000, 20)), solve, ["compaction"]
+    by_answer = tables.priced_variants(tables.identification(tables.random_family(400, 50, 0.5)), 9)[1]
+    yield "priced 400 × 50, by answer", gicsolve.load(by_answer), search, ["kraft"]
+    yield "random 100 × 100, density 0.06", gicsolve.load(tables.random_family(100, 100, 0.06)), search, ["packing"]
+    yield "random labels 3,000 × 20", tables.as_instance(tables.random_labels(3000, 20)), search, ["compaction"]
     yield "GIC of `sorting:n=7`", gicsolve.load("sorting:n=7"), gic, ["greedy_cover"]
     yield "total of `sorting:n=7`", gicsolve.load("sorting:n=7"), total, ["coding_bound"]
-    size = partial(solve, minimize="size")
+    size = partial(search, minimize="size")
     yield "size of random labels 70 × 24", tables.as_instance(tables.random_labels(70, 24)), size, ["size_cores"]
-    yield "total of 40 × 30, a fifth unknown", with_unknowns(40, 30), total, ["rivals", "confirmation", "rollouts"]
-    by_target = priced_variants(tables.identification("intervals:n=24"), 1)[3]
-    yield "`intervals:n=24`, by target", gicsolve.load(by_target), solve, ["own_prices"]
+    unknown = tables.with_unknowns(40, 30)
+    yield "total of 40 × 30, a fifth unknown", unknown, total, ["rivals", "confirmation", "rollouts"]
+    by_target = tables.priced_variants(tables.identification("intervals:n=24"), 1)[3]
+    yield "`intervals:n=24`, by target", gicsolve.load(by_target), search, ["own_prices"]
     if words:
         wordle = "wordle:answers={},guesses={}".format(*words)
-        yield "Wordle", gicsolve.load(wordle), solve, ["siblings", "core_index", "close_pairs"]
-
-
-def cpu_timed(run, instance, without, seconds):
-    started = time.process_time()
-    result = run(instance, without, gicsolve.Limits(threads=1, time_limit=seconds))
-    return result, time.process_time() - started
+        yield "Wordle", gicsolve.load(wordle), search, ["siblings", "core_index", "close_pairs"]
 
 
 def main(words):
     gicsolve.gic("warmuth")  # so that loading the code is not counted
     print_head("Technique", "Instance", "All on", "Time without")
     for name, instance, run, techniques in cases(words):
-        baseline, baseline_seconds = cpu_timed(run, instance, (), 120)
+        baseline, baseline_seconds = cpu_timed(run, instance, gicsolve.Limits(threads=1, time_limit=120), ())
         for technique in techniques:
-            result, seconds = cpu_timed(run, instance, (technique,), PATIENCE * max(baseline.seconds, 1))
+            limits = gicsolve.Limits(threads=1, time_limit=PATIENCE * max(baseline.seconds, 1))
+            result, seconds = cpu_timed(run, instance, limits, (technique,))
             check_agreement(result, baseline)
             ratio = f"{seconds / baseline_seconds:.1f}×"
             if result.status != "optimal":

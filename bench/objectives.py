@@ -2,14 +2,14 @@
 
 import argparse
 import json
-import random
 import re
 import sys
 from functools import partial
 from pathlib import Path
 
 import tables
-from rows import bounds, print_head, print_row, rounded, run_program, show_time, timed
+from rows import bounds, print_head, print_row, rounded, show_time
+from running import best_of_three, run_program, timed
 
 import gicsolve
 
@@ -25,10 +25,7 @@ PRICED = {  # with the dearest price of a test
 
 def fastest_run(command, seconds):
     """What a program prints, and the seconds that it takes. Runs under three seconds are the best of three."""
-    runs = [run_program(*command, seconds=seconds)]
-    while len(runs) < 3 and runs[0][1] < 3:
-        runs.append(run_program(*command, seconds=seconds))
-    return min(runs, key=lambda run: run[1])
+    return best_of_three(lambda: run_program(*command, seconds=seconds), if_under=3)
 
 
 def totals(options):
@@ -62,20 +59,13 @@ def totals(options):
         print_row(name, result["total_cost"], show_time(result["search_seconds"]), show_time(ours), *cells)
 
 
-def with_unknowns(concepts, points):
-    """A random table in which a fifth of the cells allow either answer."""
-    rng = random.Random(1)
-    rows = {f"h{h}": rng.choices([0, 1, None], [2, 2, 1], k=points) for h in range(concepts)}
-    return gicsolve.load({"format": "gicsolve/1", "concepts": rows})
-
-
 def keys(options):
     """The least size, and the least total where answers overlap."""
     instances = {
         "tic-tac-toe": tables.as_instance(tables.tic_tac_toe()),
         "random labels 60 × 24": tables.as_instance(tables.random_labels(60, 24)),
-        "14 × 40, a fifth unknown": with_unknowns(14, 40),
-        "40 × 30, a fifth unknown": with_unknowns(40, 30),
+        "14 × 40, a fifth unknown": tables.with_unknowns(14, 40),
+        "40 × 30, a fifth unknown": tables.with_unknowns(40, 30),
     }
     instances |= {Path(path).stem: gicsolve.load(path) for path in options.keys}
     solve = partial(timed, gicsolve.solve, goal=gicsolve.Goal(allow_ambiguous=True), seconds=options.key_time_limit)
@@ -87,43 +77,11 @@ def keys(options):
         print_row(name, *size_cells, bounds(total, total.concepts), show_time(total_seconds, total))
 
 
-def priced_variants(table, dearest):
-    """Plain; then with a random price for each answer 1, for four set-ups of a sixth of the tests, or by target."""
-    rng, (labels, *columns) = random.Random(1), table.T
-    names = [f"h{row}" for row in range(len(table))]
-    price = partial(rng.randint, 1, max(dearest, 2))
-    queries = [
-        {
-            "type": "explicit",
-            "name": f"x{point}",
-            "cost": rng.randint(1, dearest),
-            "answers": {str(bit): [h for h, cell in zip(names, column, strict=True) if cell == bit] for bit in (0, 1)},
-        }
-        for point, column in enumerate(columns)
-    ]
-    plain = {"format": "gicsolve/1", "concepts": names, "queries": queries}
-    if len(set(labels)) < len(names):
-        plain["classes"] = dict(zip(names, map(str, labels), strict=True))
-
-    def by_target():
-        prices = [price() for _ in range(5)]
-        return {"target_costs": {name: prices[row % 5] for row, name in enumerate(names)}}
-
-    setups = [{"name": f"s{k}", "cost": price(), "queries": [q["name"] for q in queries[k::6]]} for k in range(4)]
-    return [
-        plain,
-        plain | {"queries": [query | {"answer_costs": {"1": price()}} for query in queries]},
-        plain | {"setups": setups},
-        plain | {"queries": [query | by_target() for query in queries]},
-    ]
-
-
 def prices(_):
     print_head("Worst case", "One price", "By answer", "Set-ups", "By target")
     for name, (build, dearest) in PRICED.items():
-        plain, *others = (
-            timed(gicsolve.solve, gicsolve.load(each), seconds=10)[0] for each in priced_variants(build(), dearest)
-        )
+        variants = tables.priced_variants(build(), dearest)
+        plain, *others = (timed(gicsolve.solve, gicsolve.load(each), seconds=10)[0] for each in variants)
         cells = [
             f"{rounded(other.search_seconds / plain.search_seconds)}×" if other.value else f"open: {bounds(other)}"
             for other in others
@@ -132,11 +90,11 @@ def prices(_):
 
 
 def errors(options):
-    cases = [("thresholds:n=63", 1)]
+    sources = ["thresholds:n=63", options.faces] if options.faces else ["thresholds:n=63"]
     print_head("With `--repeat`", "Errors", "CC", "Two threads")
-    for source, count in cases + [(options.faces, 1)] * bool(options.faces):
-        result, seconds = timed(gicsolve.solve, gicsolve.load(source), errors=count, repeat=True, threads=2)
-        print_row(f"`{Path(source).name}`", str(count), bounds(result), show_time(seconds, result))
+    for source in sources:
+        result, seconds = timed(gicsolve.solve, gicsolve.load(source), errors=1, repeat=True, threads=2)
+        print_row(f"`{Path(source).name}`", 1, bounds(result), show_time(seconds, result))
 
 
 if __name__ == "__main__":

@@ -10,7 +10,8 @@ from statistics import geometric_mean
 
 import numpy as np
 import tables
-from rows import bounds, install_peers, print_head, print_row, rounded, show_time, timed
+from rows import bounds, print_head, print_row, rounded, show_time
+from running import install_peers, timed
 
 import gicsolve
 from gicsolve._text.plots import figure
@@ -29,12 +30,6 @@ IDENTIFICATION = [
     tables.random_family(128, 18, 0.5),
     tables.random_family(500, 30, 0.5),
 ]
-TWO_CLASSES = {
-    "tic-tac-toe": tables.tic_tac_toe,
-    "random labels 200 × 30": lambda: tables.random_labels(200, 30),
-    "random labels 400 × 24": lambda: tables.random_labels(400, 24),
-    "planted rule 600 × 24": lambda: tables.planted_rule(600, 24),
-}
 MEASURED = ["iris", "wine", "breast_cancer"]  # they come with scikit-learn
 SAVE_MEASURED = """
 import sys, numpy, sklearn.datasets
@@ -60,7 +55,8 @@ def time_peer(python, setting, path, value, limit):
 
 
 def race(title, cases, python, limit):
-    print(f"\n| {title} | CC | gicsolve | {' | '.join(PEERS)} | Fastest peer / gicsolve |\n|---|{'--:|' * 6}")
+    """Print a table, and return each case's seconds: for gicsolve, and then for each peer."""
+    print_head(title, "CC", "gicsolve", *PEERS, "Fastest peer / gicsolve")
     rows, ratios = [], []
     for name, table in cases.items():
         instance = tables.as_instance(table)
@@ -69,8 +65,8 @@ def race(title, cases, python, limit):
         with tempfile.NamedTemporaryFile(suffix=".npy") as file:
             np.save(file.name, table)
             for peer in PEERS:
-                both = len(set(table[:, 0])) == 2 and peer != "pystreed"
-                settings = [f"{peer}+d2", peer] if both else [peer]
+                has_two_settings = len(set(table[:, 0])) == 2 and peer != "pystreed"
+                settings = [f"{peer}+d2", peer] if has_two_settings else [peer]
                 best = inf
                 for setting in settings:
                     best = min(best, time_peer(python, setting, file.name, result.value, min(limit, best)))
@@ -78,9 +74,7 @@ def race(title, cases, python, limit):
         ratio = min(times[1:]) / times[0]
         if 1 <= min(times[1:]) < inf and ratio:
             ratios.append(ratio)
-        cells = ["open" if seconds == inf else f"{seconds:.2g} s" for seconds in times]
-        cells.append(f"{ratio:,.0f}" if ratio < inf else "–")
-        print(f"| {name} | {result.value} | {' | '.join(cells)} |", flush=True)
+        print_row(name, bounds(result), *map(show_time, times), f"{ratio:,.0f}" if ratio < inf else "–")
         rows.append(times)
     if ratios:
         mean = geometric_mean(ratios)
@@ -126,7 +120,7 @@ def main():
     options = parser.parse_args()
     groups = {
         "Identification": {family: tables.identification(family) for family in IDENTIFICATION},
-        "Two classes": {name: build() for name, build in TWO_CLASSES.items()},
+        "Two classes": {name: build() for name, build in tables.TWO_CLASSES.items()},
     }
     if options.data:
         groups["Outside data"] = {}

@@ -1,22 +1,20 @@
 """Measures proofs on one thread: their size, the time to write one against the time to solve, and the time to check.
 
-Run `bench/run proofs`. It prints a Markdown table, and exits 1 if a proof does not check or proves too little.
+It fails if a proof does not check or proves too little.
 """
 
 import argparse
 import sys
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
-from rows import rounded
+from rows import print_head, print_row, rounded, show_time
+from running import timed
+from tables import random_family
 
 import gicsolve
-from gicsolve import _kernel
 
-SHORT_SECONDS = 0.3  # quicker runs are repeated, and the best counts
-TABLE = "random:concepts={},points={},density={},seed=1"
 COMMANDS = {"solve": gicsolve.solve, "average": partial(gicsolve.solve, minimize="average"), "gic": gicsolve.gic}
 CASES = [
     ("solve", "intervals:n=16,k=4"),
@@ -28,49 +26,38 @@ CASES = [
     ("solve", "coins:n=12"),
     ("solve", "group-testing:n=12,d=3"),
     ("solve", "mastermind:pegs=4,colours=6"),
-    ("solve", TABLE.format(100, 50, 0.15)),
-    ("solve", TABLE.format(120, 60, 0.15)),
+    ("solve", random_family(100, 50, 0.15)),
+    ("solve", random_family(120, 60, 0.15)),
     ("average", "mastermind:pegs=4,colours=5,win=0"),
     ("average", "mastermind:pegs=4,colours=6,win=0"),
     ("gic", "intervals:n=16,k=4"),
     ("gic", "sorting:n=7"),
     ("gic", "mastermind:pegs=4,colours=4"),
-    ("gic", TABLE.format(60, 40, 0.15)),
-    ("gic", TABLE.format(100, 50, 0.15)),
-    ("gic", TABLE.format(128, 32, 0.5)),
-    ("gic", TABLE.format(512, 40, 0.5)),
+    ("gic", random_family(60, 40, 0.15)),
+    ("gic", random_family(100, 50, 0.15)),
+    ("gic", random_family(128, 32, 0.5)),
+    ("gic", random_family(512, 40, 0.5)),
 ]
-
-
-def timed(function, *arguments, **options):
-    times = []
-    while len(times) < 3 and sum(times) < SHORT_SECONDS:
-        started = time.perf_counter()
-        found = function(*arguments, **options)
-        times.append(time.perf_counter() - started)
-    return found, min(times)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--time-limit", type=float, default=120, help="seconds for each run (default: 120)")
-    limits = gicsolve.Limits(time_limit=parser.parse_args().time_limit, threads=1)
-    if _kernel.native is None:
-        sys.exit("the compiled kernel is not built")
+    limit = parser.parse_args().time_limit
     failed = []
-    print("| Command | Instance | Value | Proof | Solve | Solve and write | Ratio | Check |\n" + "|---" * 8 + "|")
+    print_head("Command", "Instance", "Value", "Proof", "Solve", "Solve and write", "Ratio", "Check")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "proof.jsonl"
         for command, source in CASES:
             instance, function = gicsolve.load(source), COMMANDS[command]
-            result, solving = timed(function, instance, limits=limits)
-            _, writing = timed(function, instance, limits=limits, proof=path)
-            verdict, checking = timed(gicsolve.check, instance, path, limits=limits)
+            result, solving = timed(function, instance, seconds=limit)
+            _, writing = timed(function, instance, seconds=limit, proof=path)
+            verdict, checking = timed(gicsolve.check, instance, path, seconds=limit)
             if verdict.value is None or verdict.value != result.value:
                 failed.append(f"{command} {source}: {verdict.message}")
-            cells = [command, f"`{source}`", verdict.value, f"{rounded(path.stat().st_size / 1000)} kB"]
-            cells += [f"{rounded(solving)} s", f"{rounded(writing)} s", rounded(writing / solving)]
-            print("|", *(f"{cell} |" for cell in cells), f"{rounded(checking)} s |", flush=True)
+            size = f"{rounded(path.stat().st_size / 1000)} kB"
+            times = show_time(solving), show_time(writing), rounded(writing / solving), show_time(checking)
+            print_row(command, f"`{source}`", verdict.value, size, *times)
     sys.exit("\n".join(failed) or 0)
 
 

@@ -6,7 +6,8 @@ from itertools import combinations, product
 import networkx
 import numpy as np
 import tables
-from rows import bounds, print_head, print_row, show_time, timed
+from rows import bounds, print_head, print_row, show_time
+from running import timed
 
 import gicsolve
 

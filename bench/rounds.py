@@ -8,6 +8,7 @@ clause for each conflicting pair; for several rounds, a copy of the variables fo
 import argparse
 import threading
 import time
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -15,6 +16,7 @@ from ortools.sat.python import cp_model
 from pysat.card import CardEnc, EncType
 from pysat.solvers import Solver
 from rows import bounds, print_head, print_row, show_time
+from running import cpu_timed
 
 import gicsolve
 
@@ -113,9 +115,8 @@ def on_cpsat(model, budget, seconds):
         solver = cp_model.CpSolver()
         solver.parameters.num_workers = 1
         solver.parameters.max_time_in_seconds = seconds - taken
-        started = time.process_time()
-        status = solver.solve(program)
-        taken += time.process_time() - started
+        status, solving = cpu_timed(solver.solve, program)
+        taken += solving
         if status not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
             return (False if status == cp_model.INFEASIBLE else None), taken
         clauses = model.broken_by([q for q in range(model.codes.shape[1]) if solver.value(variables[q + 1])])
@@ -152,12 +153,8 @@ if __name__ == "__main__":
     print_head("Instance", "Rounds", "Value", "Default", "SAT", "CP-SAT")
     for name, rounds in (case for case in CASES if arguments.only in case[0]):
         instance = BUILT[name]() if name in BUILT else gicsolve.load(name)
-        limits, started = gicsolve.Limits(threads=1, time_limit=120), time.process_time()
-        if rounds == 1:
-            result = gicsolve.measure("fixed-set", instance, limits=limits)
-        else:
-            result = gicsolve.solve(instance, rounds=rounds, limits=limits)
-        own = show_time(time.process_time() - started, result)
+        solve = partial(gicsolve.measure, "fixed-set") if rounds == 1 else partial(gicsolve.solve, rounds=rounds)
+        result, seconds = cpu_timed(solve, instance, limits=gicsolve.Limits(threads=1, time_limit=120))
         model = Model(np.stack([query.answers.codes for query in instance.queries], axis=1), rounds)
         others = [settle(engine, model, int(result.upper_bound), arguments.time_limit) for engine in (on_sat, on_cpsat)]
-        print_row(name if name in BUILT else f"`{name}`", str(rounds), bounds(result), own, *others)
+        print_row(name if name in BUILT else f"`{name}`", rounds, bounds(result), show_time(seconds, result), *others)

@@ -1,43 +1,7 @@
-"""What the benchmarks share: timing a call, comparing results, and printing Markdown tables."""
+"""How the benchmarks compare results, and print them as Markdown tables."""
 
-import subprocess
 import sys
-import time
-import venv
 from math import inf
-from pathlib import Path
-
-import gicsolve
-
-
-def timed(function, *arguments, threads=1, seconds=60, **options):
-    """The result and the seconds taken. Runs under a second are the best of three."""
-    times = []
-    while not times or (len(times) < 3 and times[0] < 1):
-        started = time.perf_counter()
-        result = function(*arguments, limits=gicsolve.Limits(threads=threads, time_limit=seconds), **options)
-        times.append(time.perf_counter() - started)
-    return result, min(times)
-
-
-def run_program(*command, seconds=60, **options):
-    """What it prints and the seconds taken; nothing and infinity if it runs out of time."""
-    started = time.perf_counter()
-    try:
-        done = subprocess.run([*map(str, command)], capture_output=True, text=True, timeout=seconds, **options)
-    except subprocess.TimeoutExpired:
-        return "", inf
-    return done.stdout, time.perf_counter() - started
-
-
-def install_peers(name, requirements):
-    """The peers' own Python, since they pin libraries that gicsolve does not need."""
-    folder = Path(__file__).parent.parent / "build" / name
-    if not (folder / "installed").exists():
-        venv.create(folder, with_pip=True)
-        subprocess.run([folder / "bin/pip", "install", "--quiet", *requirements], check=True, stdout=sys.stderr)
-        (folder / "installed").touch()
-    return folder / "bin/python"
 
 
 def check_agreement(*results):
@@ -59,7 +23,7 @@ def show_time(seconds, result=None):
 
 
 def print_row(*cells):
-    print("|", " | ".join(cells), "|", flush=True)
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
 def print_head(*cells):

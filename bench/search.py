@@ -1,24 +1,13 @@
-"""Measures the cost search: vectors, a second thread or worker, growth, the memory limit.
-
-Memory is read from /proc, so those parts need Linux.
-"""
+"""Measures the cost search: vectors, a second thread or worker, growth, the memory limit."""
 
 import argparse
-import multiprocessing
-import re
-import time
-from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 
 import tables
 from rows import bounds, check_agreement, print_head, print_row
+from running import best_of_three, in_fresh_process, peak_megabytes, restart_peak, search, wall_timed
 
 import gicsolve
 from gicsolve._kernel import native
-from gicsolve._model.limits import Clock
-from gicsolve._model.problem import Problem
-from gicsolve._solve.engines import run_engine
-from gicsolve._solve.search_options import SearchOptions
 
 BY_VECTORS = {
     "random labels 300 × 30": lambda: tables.as_instance(tables.random_labels(300, 30)),
@@ -38,25 +27,21 @@ ON_CLUSTER = {
     "priced 900 × 80": (lambda: tables.priced(900, 80, 0.3, 9), "worst"),
     "Mastermind (4, 7), average": (lambda: gicsolve.load("mastermind:pegs=4,colours=7,win=0"), "average"),
 }
-SIZES = [
-    ("thresholds:n=500", "thresholds:n=5000"),
-    ("singletons:n=200", "singletons:n=2000"),
-    (tables.random_family(2000, 100, 0.5), tables.random_family(20_000, 100, 0.5)),
-    (tables.random_family(200_000, 100, 0.5),),
-]
+SIZES = (
+    "thresholds:n=500",
+    "thresholds:n=5000",
+    "singletons:n=200",
+    "singletons:n=2000",
+    *(tables.random_family(concepts, 100, 0.5) for concepts in (2000, 20_000, 200_000)),
+)
 
 
-def search(instance, without=(), **limits):
-    clock = Clock(gicsolve.Limits(**{"threads": 1, "time_limit": 60} | limits))
-    return run_engine(Problem.of(instance), clock, "search", SearchOptions(polish=False, without=without))[0]
+def fastest(instance, without):
+    def run():
+        result = search(instance, gicsolve.Limits(threads=1, time_limit=5), without)
+        return result, result.search_seconds
 
-
-def fastest(instance, without=()):
-    """A run of under a second is repeated twice, and the fastest counts."""
-    results = [search(instance, without, time_limit=5)]
-    if results[0].search_seconds < 1:
-        results += [search(instance, without) for _ in range(2)]
-    return min(results, key=lambda result: result.search_seconds)
+    return best_of_three(run)[0]
 
 
 def vectors():
@@ -74,7 +59,7 @@ def threads():
     print_head("Instance", "CC", "One thread", "Two threads", "Ratio")
     for name, build in LONG.items():
         instance = build()
-        one, two = search(instance), search(instance, threads=2)
+        one, two = (search(instance, gicsolve.Limits(threads=count, time_limit=60)) for count in (1, 2))
         check_agreement(one, two)
         seconds = one.search_seconds, two.search_seconds
         print_row(name, bounds(two), *(f"{each:.1f} s" for each in seconds), f"{seconds[0] / seconds[1]:.2f}×")
@@ -98,37 +83,29 @@ def cluster():
         print_row(name, bounds(results[2]), *(f"{each:.0f} s" for each in seconds), f"{seconds[1] / seconds[2]:.2f}×")
 
 
-def megabytes(field):
-    return int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
-
-
 def solve_and_measure(source, limits):
     """The bounds, the seconds to load and to solve, the peak memory, and the part of it above the loaded instance."""
     gicsolve.solve("warmuth")  # so that loading the code is not counted
-    start = time.perf_counter()
-    instance = LONG[source]() if source in LONG else gicsolve.load(source)
-    loading, peak, loaded = time.perf_counter() - start, megabytes("VmHWM"), megabytes("VmRSS")
-    Path("/proc/self/clear_refs").write_text("5")
-    result = gicsolve.solve(instance, limits=gicsolve.Limits(**limits))
-    return bounds(result), loading, result.seconds, max(peak, megabytes("VmHWM")), megabytes("VmHWM") - loaded
+    instance, loading = wall_timed(LONG[source]) if source in LONG else wall_timed(gicsolve.load, source)
+    peak_of_loading = peak_megabytes()
+    loaded = restart_peak()
+    result = gicsolve.solve(instance, limits=limits)
+    return bounds(result), loading, result.seconds, max(peak_of_loading, peak_megabytes()), peak_megabytes() - loaded
 
 
-def in_fresh_process(source, **limits):
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(solve_and_measure, source, limits).result()
-
-
-def growth(sources=None, time_limit=10):
+def growth(sources=SIZES, time_limit=10):
     print_head("Instance", "CC", "Load", "Solve", "Peak memory")
-    for source in sources or [source for sizes in SIZES for source in sizes]:
-        value, loading, solving, peak, _ = in_fresh_process(source, time_limit=time_limit)
+    limits = gicsolve.Limits(time_limit=time_limit)
+    for source in sources:
+        value, loading, solving, peak, _ = in_fresh_process(solve_and_measure, source, limits)
         print_row(f"`{source}`", value, f"{loading:.2f} s", f"{solving:.2f} s", f"{peak:.0f} MB")
 
 
 def memory():
     print_head("--memory-limit", "CC", "Solve", "Memory above the instance")
     for limit in (16, 32, 64, 1024):
-        value, _, solving, _, above = in_fresh_process("priced 500 × 60", memory_limit=limit, time_limit=60)
+        limits = gicsolve.Limits(memory_limit=limit, time_limit=60)
+        value, _, solving, _, above = in_fresh_process(solve_and_measure, "priced 500 × 60", limits)
         print_row(f"{limit} MB", value, f"{solving:.1f} s", f"{above:.0f} MB")
 
 

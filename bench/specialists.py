@@ -9,7 +9,8 @@ from pathlib import Path
 
 import numpy as np
 import tables
-from rows import bounds, print_head, print_row, rounded, run_program, show_time, timed
+from rows import bounds, print_head, print_row, rounded, show_time
+from running import run_program, timed
 
 import gicsolve
 

@@ -1,6 +1,8 @@
-"""The benchmarks' 0/1 tables, as arrays whose first column is the label."""
+"""The instances that several benchmarks use. A table is an array of 0/1 tests, whose first column is the label."""
 
+import random
 from fractions import Fraction
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -63,3 +65,49 @@ def as_instance(table, costs=None):
 def priced(concepts, points, density, dearest):
     costs = np.random.RandomState(2).randint(1, dearest + 1, size=points).tolist()
     return as_instance(identification(random_family(concepts, points, density)), costs)
+
+
+def with_unknowns(concepts, points):
+    """A random table in which a fifth of the cells allow either answer."""
+    rng = random.Random(1)
+    rows = {f"h{h}": rng.choices([0, 1, None], [2, 2, 1], k=points) for h in range(concepts)}
+    return gicsolve.load({"format": "gicsolve/1", "concepts": rows})
+
+
+def priced_variants(table, dearest):
+    """Plain; then with a random price for each answer 1, for four set-ups of a sixth of the tests, or by target."""
+    rng, (labels, *columns) = random.Random(1), table.T
+    names = [f"h{row}" for row in range(len(table))]
+    price = partial(rng.randint, 1, max(dearest, 2))
+    queries = [
+        {
+            "type": "explicit",
+            "name": f"x{point}",
+            "cost": rng.randint(1, dearest),
+            "answers": {str(bit): [h for h, cell in zip(names, column, strict=True) if cell == bit] for bit in (0, 1)},
+        }
+        for point, column in enumerate(columns)
+    ]
+    plain = {"format": "gicsolve/1", "concepts": names, "queries": queries}
+    if len(set(labels)) < len(names):
+        plain["classes"] = dict(zip(names, map(str, labels), strict=True))
+
+    def by_target():
+        prices = [price() for _ in range(5)]
+        return {"target_costs": {name: prices[row % 5] for row, name in enumerate(names)}}
+
+    setups = [{"name": f"s{k}", "cost": price(), "queries": [q["name"] for q in queries[k::6]]} for k in range(4)]
+    return [
+        plain,
+        plain | {"queries": [query | {"answer_costs": {"1": price()}} for query in queries]},
+        plain | {"setups": setups},
+        plain | {"queries": [query | by_target() for query in queries]},
+    ]
+
+
+TWO_CLASSES = {
+    "tic-tac-toe": tic_tac_toe,
+    "random labels 200 × 30": lambda: random_labels(200, 30),
+    "random labels 400 × 24": lambda: random_labels(400, 24),
+    "planted rule 600 × 24": lambda: planted_rule(600, 24),
+}

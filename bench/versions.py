@@ -12,8 +12,8 @@ from pathlib import Path
 
 import numpy as np
 import tables
-from peers import TWO_CLASSES
-from rows import print_head, print_row, rounded, run_program, show_time
+from rows import print_head, print_row, rounded, show_time
+from running import best_of_three, run_program
 
 FAMILIES = [
     ("solve", "mastermind:pegs=5,colours=5"),
@@ -28,17 +28,19 @@ FAMILIES = [
 
 def run_version(words, folder):
     """-S leaves out an editable install's import hook, so that the version in the folder is the one imported."""
-    python = [sys.executable, "-P", *["-S"] * bool(folder), "-m", "gicsolve"]
-    environment = os.environ | ({"PYTHONPATH": os.pathsep.join([folder, *sys.path])} if folder else {})
-    return run_program(*python, *words, seconds=600, env=environment)
+    flags, environment = ["-P"], dict(os.environ)
+    if folder:
+        flags.append("-S")
+        environment["PYTHONPATH"] = os.pathsep.join([folder, *sys.path])
+    return run_program(sys.executable, *flags, "-m", "gicsolve", *words, seconds=600, env=environment)
 
 
 def time_command(words, folder):
-    times = []
-    while not times or (len(times) < 3 and times[0] < 2):
+    def run():
         result = json.loads(run_version([*words, "--json"], folder)[0])
-        times.append(result.get("search_seconds") or result["seconds"])
-    return result["value"], min(times)
+        return result["value"], result.get("search_seconds") or result["seconds"]
+
+    return best_of_three(run, if_under=2)
 
 
 def main():
@@ -54,7 +56,7 @@ def main():
     ours, theirs = np.min(starts, axis=0)
     print_row("`solve warmuth`, the whole command", "4", show_time(ours), show_time(theirs), rounded(theirs / ours))
     with tempfile.TemporaryDirectory() as scratch:
-        for number, (name, build) in enumerate(TWO_CLASSES.items()):
+        for number, (name, build) in enumerate(tables.TWO_CLASSES.items()):
             np.savetxt(path := Path(scratch, f"{number}.txt"), build(), fmt="%d")
             cases[name] = ["solve", path, "--no-header", "--no-name", "--class", "1"]
         for name, words in cases.items():
