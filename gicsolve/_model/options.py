@@ -104,10 +104,10 @@ def spell_setting(setting: str) -> str:
 def spell_options(text: str) -> str:
     """Spell each setting that `text` holds in backticks as the caller would type it.
 
-    >>> spell_options("With `minimize=size`, or with `pool_size`.")
-    "With minimize='size', or with pool_size."
+    >>> spell_options("With `minimize=size`, or with `pool_size` at `64`.")
+    "With minimize='size', or with pool_size at `64`."
     """
-    return re.sub(r"`(\w+(=\w+)?)`", lambda found: spell_setting(found[1]), text)
+    return re.sub(r"`([a-z]\w*(=\w+)?)`", lambda found: spell_setting(found[1]), text)
 
 
 def with_keywords(documented: object, options_class: type) -> str:
