@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -27,6 +26,8 @@ def fingerprint(instance: Instance, quantity: object = "") -> str:
     No rule of a proof relies on it: it only explains a failure. A stored checkpoint is known by it, though, so it must
     stay the same from release to release.
     """
+    import hashlib  # it is slow to load, and a run without a proof does not need it
+
     parts: list[Any] = [
         instance.merged_names,
         instance.classes,
