@@ -55,7 +55,6 @@ def converse(session: Session, *, to_stderr: bool) -> None:
         if not is_asking and (not turns or (session.finished and not is_terminal)):
             return
         say("> " if is_asking else "Type undo to go back, or press Enter to end: ", nl=False)
-        sys.stdout.flush()
         line = sys.stdin.buffer.readline(LONGEST_LINE).decode(sys.stdin.encoding or "utf-8", "replace")
         typed = line.strip()
         if not (line and is_terminal):

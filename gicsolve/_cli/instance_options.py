@@ -9,6 +9,7 @@ from functools import wraps
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 import gicsolve
 from gicsolve._io.advice import Settings, Unsettled, spell
@@ -70,17 +71,18 @@ def table_options(command: Command, only: Collection[str] = ()) -> Command:
 
     @wraps(command)
     def wrapper(*, no_name: bool, **rest: Any) -> Any:
+        context = click.get_current_context()
         reading: dict[str, Any] = {}
         for key in keys:
             value = rest.pop(key)
-            if value or (key == "header" and value is not None):
+            if context.get_parameter_source(key) is ParameterSource.COMMANDLINE:
                 reading[key] = _pairs(key, value) if OPTIONS[key].is_pairs else value
         if no_name and reading.setdefault("name_column", False) is not False:
             raise InputError("--name and --no-name exclude each other")
         try:
             return command(reading=reading, **rest)
         except Unlisted as error:
-            raise error.named(str(click.get_current_context().info_name)) from None
+            raise error.named(str(context.info_name)) from None
         except Unsettled as error:
             note(f"error: {error.place}: {error.lines[0]}")
             for line in error.lines[1:]:
@@ -120,7 +122,7 @@ def load_with_notes(source: str, reading: Reading, limits: gicsolve.Limits | Non
 
 
 def _pairs(key: str, items: Sequence[str]) -> dict[str, str]:
-    """Split each item NAME=VALUE. A name may hold = and <=, so the split is at the last = that could end one.
+    """Split each item NAME=VALUE at its last =, but not within <=, >= or ==, as names may hold those.
 
     Where the part before the = is optional, as [COL=] is, an item without it is for every name: *.
     """

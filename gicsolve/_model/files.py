@@ -2,7 +2,6 @@
 
 import io
 import os
-import shutil
 import stat
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -24,7 +23,7 @@ _watchers: ContextVar[tuple[list[str], ...]] = ContextVar("watchers", default=()
 @contextmanager
 def failing_as(verb: str, path: FilePath) -> Iterator[None]:
     """Turn the system's refusal to read or write a file into an InputError."""
-    if not isinstance(path, str | os.PathLike) or "\0" in os.fspath(path):
+    if not isinstance(path, str | os.PathLike) or path == "" or "\0" in os.fspath(path):
         raise InputError("it is not the name of a file", place=f"{path!r:.60}")
     try:
         yield
@@ -103,7 +102,7 @@ def _identity(path: FilePath) -> object:
 def _is_special(path: FilePath) -> bool:
     """Whether it is a pipe or a device, which cannot be replaced. Raises OSError if no file can have this name."""
     try:
-        mode = os.stat(path or os.curdir).st_mode
+        mode = os.stat(path).st_mode
     except FileNotFoundError:
         return False
     if stat.S_ISDIR(mode):
@@ -124,7 +123,7 @@ def atomic_writer(path: FilePath) -> Iterator[BinaryIO]:
         try:
             with open(scratch, "xb") as file:
                 if target.exists():
-                    shutil.copymode(target, scratch)
+                    scratch.chmod(stat.S_IMODE(target.stat().st_mode))
                 yield file
                 file.flush()
                 os.fsync(file.fileno())

@@ -38,7 +38,7 @@ def test_solving_a_bundled_instance_loads_nothing_that_it_does_not_use():
     command = "run(['solve', 'warmuth'])"
     script = f"import sys; from gicsolve._cli.main import run; {command}; print(*sys.modules, file=sys.stderr)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stderr.split()
-    assert not {"ortools", "pysat", "networkx", "matplotlib", "mpmath"} & set(loaded)
+    assert not {"ortools", "pysat", "networkx", "matplotlib", "mpmath", "logging"} & set(loaded)
     assert not {"gicsolve._io.tables", "gicsolve._io.readers.files", "gicsolve._parallel"} & set(loaded)
 
 
@@ -59,6 +59,8 @@ def test_help_loads_no_heavy_library():
         (["warmuth", "--radius", "0"], "above 0"),
         (["coins:n=3", "--radius", "1/2"], "needs labels on points"),
         (["warmuth", "--time-limit", "nan"], "--time-limit"),
+        (["warmuth", "--blank-cost", ""], "--blank-cost"),
+        (["warmuth", "--proof", ""], "'': it is not the name of a file"),
         (["warmuth", "--threads", "0"], "threads"),
         (["warmuth", "--engine", "cpsat"], "--engine"),
         (

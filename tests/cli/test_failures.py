@@ -2,6 +2,7 @@
 
 import io
 import os
+import shlex
 import stat
 import subprocess
 import sys
@@ -83,6 +84,12 @@ def test_endless_input(cli, monkeypatch):
         monkeypatch.setattr("sys.stdin", io.TextIOWrapper(zeros))
         run = cli("play", "fruit")
     assert is_one_message(run.status, run.err) and "standard input" in run.err
+
+
+@needs_devices
+@pytest.mark.parametrize("line", ["play fruit <&- >&-", "solve fruit 2>&-"])
+def test_a_closed_stream_is_no_fault(line):
+    assert subprocess.run(f"{shlex.quote(sys.executable)} -m gicsolve {line}", shell=True).returncode == 0
 
 
 def test_running_out_of_memory(cli, monkeypatch):
