@@ -31,7 +31,7 @@ from gicsolve._text.terminal import show_bounds, why_stopped
 from gicsolve._text.values import show_number
 
 from .pool import HardWorld
-from .search import CostSearch, ErrorAtBudget
+from .search import TIE, CostSearch, ErrorAtBudget
 from .subclasses import SubclassSearch
 
 # With no time limit, these parts get so many seconds.
@@ -222,7 +222,7 @@ def pac_lines(result: PacBracket) -> list[str]:
 
 def _why_open(result: PacBracket) -> str:
     if result.left_open == "tie":
-        return "at its lower end the least chance of failure is exactly δ, and no known argument settles that tie."
+        return f"{TIE}."
     if result.left_open == "allowance":
         return (
             f"the search for the exact cost has used up its default allowance. A {option('time_limit')} replaces that."

@@ -21,6 +21,7 @@ from gicsolve._model.instance import Instance
 from gicsolve._model.limits import Clock, MemoryWatch, Stopped
 from gicsolve._model.pools import check_pool_form
 from gicsolve._model.records import Record
+from gicsolve._model.result import Result
 
 from .game import PoolGame, Prior, Rules
 from .pool import Case, Concepts, HardWorld, Pool
@@ -29,6 +30,12 @@ from .symmetry import Permutations, point_symmetries, unlike_subsets
 QUANTITY = "pac_cost_complexity"
 FIRST_POOLS = 16  # on which equal masses are tried before all else
 NO_ERROR = Threshold(Fraction(0))
+TIE = "at its lower end the least chance of failure is exactly δ, and no known argument settles that tie"
+
+
+def is_open_at_a_tie(result: Result) -> bool:
+    """Whether this is an (ε, δ)-cost whose search ran to its end, and yet left the bounds apart. `TIE` says why."""
+    return result.quantity == QUANTITY and result.value is None and result.stopped_by is None
 
 
 @dataclass(frozen=True)

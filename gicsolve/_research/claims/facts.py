@@ -16,6 +16,7 @@ from typing import Any
 
 from gicsolve._gic.oracles import OracleSearch
 from gicsolve._learners.contest import ANY_LEARNER, LEARNERS
+from gicsolve._measures.pac.search import TIE, is_open_at_a_tie
 from gicsolve._measures.quantities import Definition, Quantities, check_measure
 from gicsolve._model import reals, shapes
 from gicsolve._model.errors import InputError, UnsupportedError, unknown_name
@@ -31,7 +32,7 @@ from gicsolve._model.stop_rules import AtMost, SharedOutput
 from gicsolve._policies.policy import Policy
 from gicsolve._research.noise.worlds import World
 
-from .truth import TIE, NoValue, is_open_at_a_tie
+from .truth import NoValue
 
 REFERENCE_WORK = 2_000_000  # version spaces × answers; beyond it the search takes over from the reference engine
 TABLE_COPIES = 6  # of an instance's table, which a check may hold at once

@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from gicsolve._learners.contest import ANY_LEARNER, LEARNER_QUANTITIES
+from gicsolve._measures.pac.search import TIE, is_open_at_a_tie
 from gicsolve._measures.quantities import NUMBERS, QUANTITIES, Definition, Quantities
 from gicsolve._model.errors import InputError, UnsupportedError, reason
 from gicsolve._model.exact import Exact
@@ -18,7 +19,7 @@ from gicsolve._model.limits import Clock, Limit, Limits
 from gicsolve._model.spelling import option
 
 from .own import OwnQuantity, own_failure, read_value
-from .truth import TIE, NoValue, is_open_at_a_tie
+from .truth import NoValue
 
 ALIASES = {"rtd": "recursive_teaching"}
 # The built-in quantities, under the words for them in an expression, where a hyphen would subtract.

@@ -10,14 +10,11 @@ from contextlib import contextmanager
 from fractions import Fraction
 from typing import NamedTuple
 
-from gicsolve._measures.pac.search import QUANTITY as PAC
 from gicsolve._model.limits import Limit
 from gicsolve._model.reals import PRECISIONS, TooClose, Value, compare, plain_number
-from gicsolve._model.result import Result
 
 # Each relation, with the signs of left − right under which it holds.
 RELATIONS = {"<=": (-1, 0), "<": (-1,), "=": (0,), "!=": (-1, 1), ">=": (0, 1), ">": (1,)}
-TIE = "at its lower bound the least chance of failure is exactly δ, and no known argument settles that tie"
 
 
 class NoValue(Exception):
@@ -28,11 +25,6 @@ class NoValue(Exception):
         self.status = status
         self.note = note
         self.stopped_by = stopped_by
-
-
-def is_open_at_a_tie(result: Result) -> bool:
-    """Whether this is an (ε, δ)-cost whose search ran to its end, and yet left the bounds apart. `TIE` says why."""
-    return result.quantity == PAC and result.value is None and result.stopped_by is None
 
 
 class Truth(NamedTuple):
