@@ -14,9 +14,9 @@ from ._io.from_objects import from_table as from_table
 from ._io.load import load as load
 from ._io.reading import Reading as Reading
 from ._keys.apply import apply as apply
-from ._keys.play import Session as Session
 from ._keys.play import play as play
 from ._keys.render import render as render
+from ._keys.session import Session as Session
 from ._learners.api import Comparison as Comparison
 from ._learners.api import learn as learn
 from ._learners.learning import Learning as Learning

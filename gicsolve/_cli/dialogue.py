@@ -11,7 +11,7 @@ import click
 
 from gicsolve._io.observations import find_answer, spans_in
 from gicsolve._keys.key import ONE_FAULT
-from gicsolve._keys.play import Session
+from gicsolve._keys.session import Session
 from gicsolve._model.bits import members
 from gicsolve._model.descriptions import legend_of
 from gicsolve._model.errors import InputError
