@@ -102,6 +102,8 @@ function mostTelling(place) {
 
 function settleByChance(place) {
   const node = nodes[place.node];
-  const question = !place.left.length ? null : node ? (node.leads ? node : null) : mostTelling(place);
+  let question = null;
+  if (place.left.length && !node) question = mostTelling(place);
+  if (place.left.length && node?.leads) question = node;
   return {...place, question, finished: !question};
 }

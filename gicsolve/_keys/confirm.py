@@ -29,12 +29,24 @@ class Statement(NamedTuple):
     text: str  # which starts with the subject
 
 
+class _PricedTest(NamedTuple):
+    price: int
+    test: Test
+
+
+class _Match(NamedTuple):
+    """A test that confirms a step."""
+
+    price: int
+    statements: list[Statement]  # one for each lead
+
+
 class Confirmer:
     """A test confirms a step if the candidates of no two leads share a state of it, and it applies to them all."""
 
     def __init__(self, outline: Outline):
         self.outline, problem = outline, outline.strategy._problem
-        self.tests = [each for each in _tests_by_price(problem) if each[1].name not in outline.legend.repairs]
+        self.tests = [each for each in _tests_by_price(problem) if each.test.name not in outline.legend.repairs]
         self.characters = [Character(problem.instance, test, is_brief=True) for _, test in self.tests]
         most_states = max((len(test.states) for _, test in self.tests), default=1)
         dtype = np.min_scalar_type((1 << most_states) - 1)
@@ -52,11 +64,12 @@ class Confirmer:
         if is_repair or is_a_guess or not (self.tests and are_apart):
             return [[] for _ in groups]
         found = list(islice(self._matches(index, groups), MOST_COMPARED))
-        found.sort(key=lambda match: (match[0], sum(len(each.text) for each in match[1])))
-        return [[words[lead] for _, words in found[:MOST_SHOWN]] for lead in range(len(groups))]
+        found.sort(key=lambda match: (match.price, sum(len(each.text) for each in match.statements)))
+        return [[match.statements[lead] for match in found[:MOST_SHOWN]] for lead in range(len(groups))]
 
-    def _matches(self, index: int, groups: Sequence[NDArray[np.int32]]) -> Iterator[tuple[int, list[Statement]]]:
-        """Yield the price of each test that confirms the step, and its words for each group of candidates."""
+    def _matches(self, index: int, groups: Sequence[NDArray[np.int32]]) -> Iterator[_Match]:
+        """Yield each test that confirms the step, whose leads have these groups of candidates."""
+        # By group and test, the states that it may show; and for each test, whether two groups share one.
         shown = np.array([np.bitwise_or.reduce(self.state_masks[group]) for group in groups])
         is_shared = (np.bitwise_or.accumulate(shown)[:-1] & shown[1:]).any(axis=0)
         states_seen = [state for lead in self.outline.leads[index] for state in lead.seen.states]
@@ -72,17 +85,17 @@ class Confirmer:
             states = (test.states[state] for cell in cells for state in cell.states)
             if cells and not any(state.startswith("not applicable") for state in states):
                 character = self.characters[column]
-                yield price, [Statement(character.subject, character.describe(cell)) for cell in cells]
+                yield _Match(price, [Statement(character.subject, character.describe(cell)) for cell in cells])
 
 
-def _tests_by_price(problem: Problem) -> list[tuple[int, Test]]:
-    """Return the tests that may confirm a step, each after its price, the cheapest first."""
+def _tests_by_price(problem: Problem) -> list[_PricedTest]:
+    """Return the tests that may confirm a step, the cheapest first."""
     instance, prices = problem.instance, problem.game.dearest_prices
     firsts = [queries[0] for queries in queries_by_test(instance).values()]
     if len(firsts) * problem.size > MOST_CELLS:
         return []
-    tests = [(prices[query], owning_test(instance, instance.query_names[query])) for query in firsts]
-    return sorted((each for each in tests if len(each[1].states) <= MOST_STATES), key=lambda each: each[0])
+    tests = [_PricedTest(prices[query], owning_test(instance, instance.query_names[query])) for query in firsts]
+    return sorted((each for each in tests if len(each.test.states) <= MOST_STATES), key=lambda each: each.price)
 
 
 def _ranges(measurement: Measurement, groups: Sequence[NDArray[np.int32]]) -> list[Range]:

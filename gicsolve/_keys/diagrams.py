@@ -13,7 +13,7 @@ from .latex import escape_latex, latex_document
 from .svg import colours
 from .tree import TreeNode, caption_lines, label, trees
 
-WIDTH = 60
+WIDTH = 60  # characters of a label
 PAGE_DEPTH, PAGE_PLACES, MOST_BRANCHES = 7, 120, 600  # TeX cannot measure more than about 5.7 metres
 _STYLE = r"""\usepackage[edges]{forest}
 \forestset{strategy/.style={forked edges, for tree={grow'=east, anchor=west, l sep=14pt, s sep=2pt, fork sep=7pt}}}
@@ -56,10 +56,11 @@ def latex(outline: Outline) -> str:
         lines += [r"\begin{forest}", f"[{{{text}}}, align=left]", r"\end{forest}"]
     for root in trees(outline, PAGE_DEPTH, PAGE_PLACES):
         lines.append(r"\begin{forest} strategy")
-        depth = -1
+        open_brackets = 0
         for place in root.subtree():
-            lines[-1] += "]" * (depth - (place.depth - root.depth) + 1)
             depth = place.depth - root.depth
+            lines[-1] += "]" * (open_brackets - depth)
+            open_brackets = depth + 1
             text = escape_latex(label(outline, place, WIDTH))
             if place.node not in outline.steps:
                 text = rf"\textbf{{{text}}}"
@@ -68,7 +69,7 @@ def latex(outline: Outline) -> str:
             elif outline.warning:
                 text = rf"\textit{{Partial key:}} {text}"
             lines.append(f"{'  ' * depth}[{{{text}}}")
-        lines[-1] += "]" * (depth + 1)
+        lines[-1] += "]" * open_brackets
         lines.append(r"\end{forest}")
     return latex_document(r"[multi=forest, border=8pt]{standalone}", _STYLE, lines)
 

@@ -15,11 +15,14 @@ from gicsolve._solve.summary import ambiguous_lines, infinite_lines, result_fact
 from gicsolve._solve.summary_sizes import WIDTH
 from gicsolve._text.outline import Outline
 
-from .svg import escape, svg
+from .markup import escape_html
+from .svg import svg
 from .tree import tree_lines
 
 MOST_DRAWN = 600  # nodes
-LINES_SHOWN = 40
+WITNESS_WIDTH = 4 * WIDTH  # characters
+LINES_SHOWN = 40  # of a strategy that is too large to draw
+_NO_MATHJAX = 'class="tex2jax_ignore mathjax_ignore"'  # which would take text between two dollar signs for a formula
 
 
 def strategy_html(strategy: Strategy) -> str:
@@ -29,11 +32,10 @@ def strategy_html(strategy: Strategy) -> str:
 def result_html(result: Result) -> str:
     facts = result_facts(result)
     if result.oracle:
-        facts.append(
-            ("Oracle", show_names((f"{query}: {answer}" for query, answer in result.oracle.items()), 4 * WIDTH))
-        )
+        answers = (f"{query}: {answer}" for query, answer in result.oracle.items())
+        facts.append(("Oracle", show_names(answers, WITNESS_WIDTH)))
     for name, part in (result.witness or {}).items():
-        facts.append((f"Witness: {name}", show_names([json.dumps(as_json(part), ensure_ascii=False)], 4 * WIDTH)))
+        facts.append((f"Witness: {name}", show_names([json.dumps(as_json(part), ensure_ascii=False)], WITNESS_WIDTH)))
     picture = _picture(key) if (key := result.partial or result.strategy) else ""
     lines = infinite_lines(result) + floor_lines(result) + curve_lines(result) + lottery_lines(result)
     lines += ambiguous_lines(result) + group_lines(result) + without_lines(result)
@@ -42,30 +44,33 @@ def result_html(result: Result) -> str:
 
 def _table(facts: Sequence[tuple[str, str]]) -> str:
     left = 'style="text-align:left"'
-    rows = "".join(f"<tr><th {left}>{escape(name)}</th><td {left}>{escape(value)}</td></tr>" for name, value in facts)
-    # MathJax would take the text between two dollar signs for a formula.
-    return f'<table class="tex2jax_ignore mathjax_ignore">{rows}</table>'
+    rows = "".join(
+        f"<tr><th {left}>{escape_html(name)}</th><td {left}>{escape_html(value)}</td></tr>" for name, value in facts
+    )
+    return f"<table {_NO_MATHJAX}>{rows}</table>"
 
 
 def grid_html(grid: Sequence[Sequence[str]], text_columns: Collection[int], notes: Sequence[str] = ()) -> str:
     """The first row is the heading. All but the `text_columns` are set to the right."""
 
     def line(cells: Sequence[str], tag: str) -> str:
-        sides = ("left" if index in text_columns else "right" for index in range(len(cells)))
-        parts = (f'<{tag} style="text-align:{s}">{escape(c)}</{tag}>' for s, c in zip(sides, cells, strict=True))
+        parts = []
+        for column, cell in enumerate(cells):
+            side = "left" if column in text_columns else "right"
+            parts.append(f'<{tag} style="text-align:{side}">{escape_html(cell)}</{tag}>')
         return f"<tr>{''.join(parts)}</tr>"
 
-    table = f"<thead>{line(grid[0], 'th')}</thead><tbody>{''.join(line(cells, 'td') for cells in grid[1:])}</tbody>"
-    return f'<div class="tex2jax_ignore mathjax_ignore"><table>{table}</table>{lines_html(notes)}</div>'
+    heading, body = line(grid[0], "th"), "".join(line(cells, "td") for cells in grid[1:])
+    return f"<div {_NO_MATHJAX}><table><thead>{heading}</thead><tbody>{body}</tbody></table>{lines_html(notes)}</div>"
 
 
 def lines_html(lines: Sequence[str]) -> str:
-    return "<pre>" + "\n".join(map(escape, lines)) + "</pre>" if lines else ""
+    return "<pre>" + "\n".join(map(escape_html, lines)) + "</pre>" if lines else ""
 
 
 def _picture(strategy: Strategy) -> str:
     outline = Outline(strategy)
     if len(strategy.nodes) <= MOST_DRAWN:
-        return f'<div class="tex2jax_ignore mathjax_ignore" style="max-height:600px;overflow:auto">{svg(outline)}</div>'
+        return f'<div {_NO_MATHJAX} style="max-height:600px;overflow:auto">{svg(outline)}</div>'
     start = list(islice(tree_lines(outline, WIDTH), LINES_SHOWN))
     return lines_html([*start, f"... {len(outline.steps):,} steps in all; gicsolve.render gives the whole strategy"])

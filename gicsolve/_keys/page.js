@@ -5,13 +5,14 @@ const {
   repeat, priced, unit, costUnit, setups, odds, guesses,
 } = JSON.parse($("data").textContent);
 const ANSWERS_PER_PRICE = 20;  // to read so many counts as much as the price
-const MOST_RANGES = 8;
+const MOST_RANGES = 8;  // into which the greedy rule cuts a measurement
 const everyone = names.map((_, concept) => concept);
 const sum = (items, zero = 0) => items.reduce((a, b) => a + b, zero);
 const most = items => items.reduce((a, b) => (b > a ? b : a));
 
 // ---- Who fits an answer. A question is a step of the key, or one that the greedy rule makes from a test.
 
+// The candidates at the ends below a node.
 function below(start) {
   const reached = new Set([start]), found = new Set();
   for (const index of reached) {
@@ -21,6 +22,7 @@ function below(start) {
   return found;
 }
 
+// A function that tells whether a candidate may give a lead's answer. If the page lacks the test's cells, the key tells.
 function fits(question, lead) {
   const {kinds, cells} = question.columns ? {} : tests[question.test];
   if (!cells) {
@@ -35,6 +37,7 @@ function fits(question, lead) {
 
 // ---- The greedy rule, as partial keys and `play` have it: ask what removes the most doubt for its price.
 
+// The roundest number in the middle half of a gap.
 function roundBetween(low, high) {
   const middle = (low + high) / 2, reach = (high - low) / 4;
   for (let power = Math.ceil(Math.log10(reach)) + 1; power > -300; power--) {
@@ -84,6 +87,7 @@ function questionOn(number, place) {
   return {...question, followsUp, targetExtras: {}, leads: leads.map(lead => ({...lead, cost: "0"}))};
 }
 
+// The most that a question can cost here, with the set-ups that are still due.
 function dearest(question, place) {
   const due = question.setups.filter(setup => !place.paid.has(setup)).map(setup => BigInt(setups[setup][1]));
   const extra = most(place.left.map(concept => BigInt(question.targetExtras[concept] || 0)));
@@ -148,6 +152,8 @@ function isFinished(left) {
 
 // ---- Places. The reader's choices stand in the address: a lead's number, several joined by +, or x for "don't know".
 
+// A place has the `trail` of turns so far, the candidates `left`, the key's `node` or null, and the set-ups `paid`.
+// This adds the `question` to ask there, or whether it is `finished`.
 function settle(place) {
   if (guesses) return settleByChance(place);
   const node = nodes[place.node];
@@ -165,13 +171,15 @@ function misfits(place, {question, leads}) {
   return place.left.filter(concept => !fitting.some(each => each(concept)));
 }
 
+// The place that a choice leads to; or null if it is no choice there, as in an address that was edited.
 function after(place, choice) {
   const {question} = place, leads = choice === "x" ? [] : choice.split("+").map(number => question?.leads[number]);
   if (!question || !/^(x|\d+(\+\d+)*)$/.test(choice) || leads.includes(undefined)) return null;
   const due = leads.length ? question.setups.filter(setup => !place.paid.has(setup)) : [];
   // A wrong state is one error, in however many steps on that observation it shows.
   const observation = question.followsUp ? place.trail.at(-1).observation : place.trail.length;
-  const against = new Set(leads.length ? (guesses ? withoutAChance : misfits)(place, {question, leads, observation}) : []);
+  const contradicted = guesses ? withoutAChance : misfits;
+  const against = new Set(leads.length ? contradicted(place, {question, leads, observation}) : []);
   const trail = [...place.trail, {question, choice, leads, against, due, observation, helped: against.size > 0}];
   const left = place.left.filter(h => !against.has(h) || contradictions(h, trail).length <= errors);
   const node = leads.length === 1 ? leads[0].node ?? null : null;
@@ -188,6 +196,7 @@ function go(wanted) {
   follow();
 }
 
+// Goes to the place that the address names. Its edition differs if it was saved from another key.
 function follow() {
   const [edition, ...typed] = location.hash.slice(1).split("/");
   const wanted = edition === $("data").dataset.edition ? typed : [], made = choices();

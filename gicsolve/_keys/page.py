@@ -22,7 +22,7 @@ from gicsolve._model.legend import CharacterLegend
 from gicsolve._model.measurements import Ranges
 from gicsolve._model.problem import Problem
 from gicsolve._model.stop_rules import AtMost, SharedOutput
-from gicsolve._model.strategy import Node, Strategy
+from gicsolve._model.strategy import Strategy
 from gicsolve._model.test import Test
 from gicsolve._text.characters import Character
 from gicsolve._text.leads import each_seen, joined
@@ -31,11 +31,12 @@ from gicsolve._text.terminal import plain
 
 from .confirm import Statement
 from .key import Key
+from .markup import escape_html
 from .pictures import Pictures
 from .printed import html_key
-from .svg import colours, escape
+from .svg import colours
 
-WIDTH = 120
+WIDTH = 120  # characters of a result or a price
 SCRIPTS = ("page.js", "chance.js", "panel.js")
 MOST_OUTPUT_BITS = 1 << 20  # one for each candidate and each output that the key does not name
 
@@ -44,9 +45,9 @@ def page(key: Key, facts: Sequence[tuple[str, str]]) -> str:
     pictures = Pictures(key.outline.legend.folder)
     data = _as_script(_data(key, pictures))
     slots = {
-        "title": escape(key.title),
-        "preface": "".join(f"<p>{escape(note)}</p>" for note in key.preface()),
-        "facts": "".join(f"<tr><th>{escape(heading)}<td>{escape(value)}" for heading, value in facts),
+        "title": escape_html(key.title),
+        "preface": "".join(f"<p>{escape_html(note)}</p>" for note in key.preface()),
+        "facts": "".join(f"<tr><th>{escape_html(heading)}<td>{escape_html(value)}" for heading, value in facts),
         "key": html_key(key),
         "data": data,
         "pictures": _as_script(pictures.sources),
@@ -78,24 +79,9 @@ def _data(key: Key, pictures: Pictures) -> dict[str, Any]:
         if recorded.name in queries:
             tests[recorded.name] = _test_data(problem, recorded, queries[recorded.name][0], pictures)
     numbers = {name: number for number, name in enumerate(tests)}
-    nodes = {}
-    for index in outline.steps:
-        if index in outline.panels:
-            nodes[index] = _panel(key, index, numbers)
-        else:
-            nodes[index] = _step(key, index, numbers[outline.questions[index].test], pictures)
-        if strategy.rounds:
-            _charge_for_batch(outline, index, nodes[index], numbers)
     outputs = {name: number for number, name in enumerate(_outputs_on_offer(key))}
-    for index in outline.ends:
-        nodes[index] = {
-            "text": outline.outcome(index, WIDTH),
-            "left": sorted(outline.left(index).tolist()),
-            "unfinished": outline.nodes[index].unfinished,
-            "output": outputs.get(outline.nodes[index].output or ""),
-            "guess": plain(_guess(outline.nodes[index])) if strategy.guesses else None,
-            "colour": colours(outline, index)[0],
-        }
+    nodes = {index: _step_or_panel(key, index, numbers, pictures) for index in outline.steps}
+    nodes |= {index: _end(outline, index, outputs) for index in outline.ends}
     heaviest = max(problem.weights)
     return {
         "root": outline.root,
@@ -121,8 +107,28 @@ def _data(key: Key, pictures: Pictures) -> dict[str, Any]:
     }
 
 
-def _guess(leaf: Node) -> str:
-    return leaf.output or " or ".join(leaf.classes or leaf.concepts) or "nothing"
+def _step_or_panel(key: Key, index: int, test_numbers: Mapping[str, int], pictures: Pictures) -> dict[str, Any]:
+    outline = key.outline
+    if index in outline.panels:
+        data = _panel(key, index, test_numbers)
+    else:
+        data = _step(key, index, test_numbers[outline.questions[index].test], pictures)
+    if outline.strategy.rounds:
+        _charge_for_batch(outline, index, data, test_numbers)
+    return data
+
+
+def _end(outline: Outline, index: int, output_numbers: Mapping[str, int]) -> dict[str, Any]:
+    leaf = outline.nodes[index]
+    guess = leaf.output or " or ".join(leaf.classes or leaf.concepts) or "nothing"
+    return {
+        "text": outline.outcome(index, WIDTH),
+        "left": sorted(outline.left(index).tolist()),
+        "unfinished": leaf.unfinished,
+        "output": output_numbers.get(leaf.output or ""),
+        "guess": plain(guess) if outline.strategy.guesses else None,
+        "colour": colours(outline, index)[0],
+    }
 
 
 def _outputs_on_offer(key: Key) -> list[str]:
@@ -171,10 +177,8 @@ def _odds_data(strategy: Strategy, test_names: Sequence[str]) -> dict[str, Any] 
     queries, heaviest = queries_by_test(instance), max(odds.weights)
 
     def test_data(name: str) -> dict[str, Any]:
-        (question, answers, chances), test = (
-            odds.tests[name],
-            owning_test(instance, instance.query_names[queries[name][0]]),
-        )
+        question, answers, chances = odds.tests[name]
+        test = owning_test(instance, instance.query_names[queries[name][0]])
         seen = [joined(part for part, given in each_seen(question) if given == answer) for answer in answers]
         texts = [" or ".join(each.words(question)) for each in seen]
         readings = [_reading_data(test, Reading.of(question, each)) for each in seen]
@@ -255,8 +259,9 @@ def _charge_for_batch(outline: Outline, index: int, step: dict[str, Any], test_n
 
 
 def _test_data(problem: Problem, recorded: RecordedTest, query: int, pictures: Pictures) -> dict[str, Any]:
-    """`kinds[cells[concept]]` holds the states that a concept may show, its ranges, and those two in words.
+    """Return a test, for a reader who leaves the key.
 
+    `kinds[cells[concept]]` holds the states that a concept may show, its ranges, and those two in words.
     If the cell is unknown, its ranges are null, or it has all the states; and it has no words.
     """
     game, test = problem.game, owning_test(problem.instance, problem.queries[query].name)

@@ -1,5 +1,5 @@
 // What the page shows. It follows page.js and chance.js in one script.
-const NAMES_AT_ONCE = 30, MOST_UNFOLDED = 3000, MOST_TO_CONFIRM = 12, MOST_LIKELIEST = 3;
+const NAMES_AT_ONCE = 30, MOST_UNFOLDED = 3000, MOST_TO_CONFIRM = 12, MOST_LIKELIEST = 3, MOST_IN_A_RESULT = 12;
 
 // ---- The panel
 
@@ -61,6 +61,7 @@ const said = turn => turn.leads.map(lead => lead.text).join(" or ") || "don't kn
 const objections = (concept, trail) =>
   contradictions(concept, trail).map(turn => (turn.question.columns ? "" : `${tests[turn.question.test].name}: `) + said(turn)).join("; ");
 
+// Fills a folding section with a list. A button at its end shows more of it.
 function fill(section, heading, entries, item, count = NAMES_AT_ONCE) {
   section.hidden = !entries.length;
   section.querySelector("summary").textContent = heading;
@@ -113,7 +114,7 @@ function showResult({left, trail, finished, node}) {
   const output = guesses && left.length ? nodes[node]?.guess ?? likeliest(trail)[0]?.[0] : outputAt({left, node});
   const found = output === undefined ? [...new Set(left.map(concept => (classes || names)[concept]))] : [output];
   $("step").textContent = !left.length ? "" : finished ? "Result" : "Unfinished: no question left can tell these apart";
-  $("text").textContent = found.length > 12 ? `${found.length} left` : found.join(" or ") || "No candidate fits these answers";
+  $("text").textContent = found.length > MOST_IN_A_RESULT ? `${found.length} left` : found.join(" or ") || "No candidate fits these answers";
   $("text").classList.toggle("taxon", namesTaxa && !classes && !outputs.length && found.length === 1);
   for (const concept of errors ? left : []) {
     const wrong = objections(concept, trail), verdict = wrong ? `Wrong: ${wrong}` : "No answer was wrong.";
@@ -167,7 +168,7 @@ function showCosts({trail, left}) {
     const [low, high] = [-most(amounts.map(amount => -amount)), most(amounts)];
     return low === high ? showCost(low) : `${showCost(low)} to ${showCost(high)}`;
   };
-  const payers = left.length ? left : [-1];
+  const payers = left.length ? left : [-1];  // if none is left, one who pays no extras
   $("trail").replaceChildren(...trail.map(turn => {
     const due = turn.due.map(setup => ` + ${showCost(setups[setup][1])} set-up: ${setups[setup][0]}`).join("");
     const bill = priced && turn.leads.length ? ` paid ${span(payers.map(h => paid(turn) + extra(turn, h)))}${due}` : "";
@@ -178,8 +179,21 @@ function showCosts({trail, left}) {
   $("spent").hidden = !priced || !trail.length;
 }
 
+// The candidates that are ruled out, the latest first, grouped by the answers that did it.
+function showRuledOut({trail, left}) {
+  const isLeft = new Set(left);
+  const fallen = [...new Set([...trail].reverse().flatMap(turn => [...turn.against]))].filter(h => !isLeft.has(h));
+  const reasons = new Map();
+  for (const h of fallen) {
+    const reason = objections(h, trail);
+    if (!reasons.has(reason)) reasons.set(reason, []);
+    reasons.get(reason).push(nameOf(h));
+  }
+  fill($("fallen"), `${fallen.length} ruled out`, [...reasons], ([reason, out]) => [element("strong", reason), ` rules out ${out.join("; ")}`]);
+}
+
 function show() {
-  const place = here(), {question, trail, left} = place, isLeft = new Set(left);
+  const place = here(), {question, trail, left} = place;
   const why = place.stoppedShort ? "The partial key ends here, unfinished." : "You have left the key.";
   const some = testsLeftOut ? ` ${testsLeftOut} tests did not fit into this page.` : "";
   $("notice").textContent = `${why} From there on a greedy rule picks the questions, and may ask more than the best would.${some}`;
@@ -201,13 +215,7 @@ function show() {
   showCosts(place);
   $("back").disabled = $("restart").disabled = !trail.length;
   fill($("left"), `${left.length} of ${names.length} left`, left, concept => [taxon(concept), classes ? ` (${classes[concept]})` : ""]);
-  const fallen = [...new Set([...trail].reverse().flatMap(turn => [...turn.against]))].filter(h => !isLeft.has(h));
-  const reasons = new Map();
-  for (const h of fallen) {
-    const reason = objections(h, trail);
-    (reasons.get(reason) || reasons.set(reason, []).get(reason)).push(nameOf(h));
-  }
-  fill($("fallen"), `${fallen.length} ruled out`, [...reasons], ([reason, out]) => [element("strong", reason), ` rules out ${out.join("; ")}`]);
+  showRuledOut(place);
   markTree();
 }
 

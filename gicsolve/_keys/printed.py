@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import re
 import textwrap
 from collections.abc import Callable, Sequence
 from math import inf
@@ -15,8 +14,7 @@ from gicsolve._text.columns import columns, pad
 
 from .key import COLUMN_GAP, Key, Line, Outcomes, Words
 from .latex import escape_latex, latex_document
-from .svg import escape
-from .tables import escape_markdown
+from .markup import escape_html, escape_markdown, for_xml
 
 LINE = 100  # columns of the key as text
 STATEMENT_END = 76  # the column at which a statement is wrapped
@@ -25,6 +23,9 @@ SHORT_END = 60  # characters of a result that is set at the end of its lead's li
 PAPER_TABLE = 72  # characters of a table of outcomes that fit on paper
 EMS_A_CHARACTER = 0.6  # on average, with some to spare
 LONGEST_LABEL = 12  # characters that the margin has room for
+WORD_EM = 11  # points, which is the size of Word's normal text
+WORD_TEXT_WIDTH = 170  # millimetres: an A4 page, less its margins
+LONGEST_WORD_TITLE = 255  # characters, in a document's properties
 
 _LATEX_STYLE = r"""\usepackage[margin=2cm]{geometry}
 \setlength\parindent{0pt}
@@ -127,13 +128,13 @@ def html_key(key: Key) -> str:
     """Return the leads alone, for the page."""
     rows = []
     for line in _lines(key):
-        classes = ["lead", *(["first"] if line.starts_block else []), *(["open"] if not line.then else [])]
+        classes = "lead" + (" first" if line.starts_block else "") + ("" if line.then else " open")
         indent = f' style="margin-left: calc({line.depth} * min(1.4em, 2.5vw))"' if line.depth else ""
         tag = "p" if len(line.then) > SHORT_END else "strong"
-        then = _marked(line.result, escape, "<i>%s</i>") or line.then
+        then = _marked(line.result, escape_html, "<i>%s</i>") or line.then
         rows.append(
-            f'<div class="{" ".join(classes)}"{indent}><span>{line.label}</span>'
-            f"<div><span>{escape(line.statement)}</span><{tag}>{then}</{tag}></div></div>"
+            f'<div class="{classes}"{indent}><span>{line.label}</span>'
+            f"<div><span>{escape_html(line.statement)}</span><{tag}>{then}</{tag}></div></div>"
         )
         if line.table:
             rows.append(_html_table(line.table))
@@ -141,9 +142,9 @@ def html_key(key: Key) -> str:
 
 
 def _html_table(table: Outcomes) -> str:
-    rows = ["<tr>" + "".join(f"<th>{escape(test)}" for test in table.header)]
+    rows = ["<tr>" + "".join(f"<th>{escape_html(test)}" for test in table.header)]
     for cells, then in table.rows:
-        shown = [*map(escape, cells), _marked(then, escape, "<i>%s</i>")]
+        shown = [*map(escape_html, cells), _marked(then, escape_html, "<i>%s</i>")]
         rows.append("<tr>" + "".join(f"<td>{cell}" for cell in shown))
     return f'<div class="outcomes"><table>{"".join(rows)}</table></div>'
 
@@ -196,9 +197,9 @@ def word_key(key: Key) -> bytes:
     from docx.enum.text import WD_TAB_ALIGNMENT, WD_TAB_LEADER
     from docx.shared import Mm, Pt
 
-    document, lines, em = docx.Document(), _lines(key, PAPER_TABLE), 11
+    document, lines = docx.Document(), _lines(key, PAPER_TABLE)
     properties = document.core_properties
-    properties.author, properties.comments, properties.title = "", "", _for_xml(key.title)[:255]
+    properties.author, properties.comments, properties.title = "", "", for_xml(key.title)[:LONGEST_WORD_TITLE]
     section = document.sections[0]
     section.page_width, section.page_height = Mm(210), Mm(297)
     section.left_margin = section.right_margin = Mm(20)
@@ -206,46 +207,42 @@ def word_key(key: Key) -> bytes:
     style.base_style = document.styles["Normal"]
     style.paragraph_format.space_after, style.paragraph_format.keep_together = Pt(0), True
     style.paragraph_format.right_indent = Mm(25)  # which leaves room for what follows the dots
-    style.paragraph_format.tab_stops.add_tab_stop(Mm(170), WD_TAB_ALIGNMENT.RIGHT, WD_TAB_LEADER.DOTS)
+    style.paragraph_format.tab_stops.add_tab_stop(Mm(WORD_TEXT_WIDTH), WD_TAB_ALIGNMENT.RIGHT, WD_TAB_LEADER.DOTS)
     if key.title:
-        document.add_heading(_for_xml(key.title), 1)
+        document.add_heading(for_xml(key.title), 1)
     for note in key.preface():
-        document.add_paragraph(_for_xml(note))
-    margin = em * _margin_ems(lines)
+        document.add_paragraph(for_xml(note))
+    margin = WORD_EM * _margin_ems(lines)
     for line, following in zip(lines, [*lines[1:], None], strict=False):
-        paragraph = document.add_paragraph(f"{line.label}\t{_for_xml(line.statement)}")
+        paragraph = document.add_paragraph(f"{line.label}\t{for_xml(line.statement)}")
         paragraph._p.style = style.style_id  # to set it by name searches all the styles, for each of many leads
         layout = paragraph.paragraph_format
-        layout.left_indent, layout.first_line_indent = Pt(margin + 1.5 * em * line.depth), Pt(-margin)
+        layout.left_indent, layout.first_line_indent = Pt(margin + 1.5 * WORD_EM * line.depth), Pt(-margin)
         layout.keep_with_next = bool(line.table) or (following is not None and following.step == line.step)
         if line.starts_block:
             layout.space_before = Pt(6)
         if line.then:
             paragraph.add_run(" \t ")  # the spaces keep the two sides apart where there is no room for dots
             for text, is_italic in line.result or [Words(line.then)]:
-                paragraph.add_run(_for_xml(text)).italic = is_italic or None
+                paragraph.add_run(for_xml(text)).italic = is_italic or None
         if line.table:
-            _add_word_table(document, line.table, em)
+            _add_word_table(document, line.table)
     file = io.BytesIO()
     document.save(file)
     return file.getvalue()
 
 
-def _add_word_table(document: Any, table: Outcomes, em: int) -> None:
+def _add_word_table(document: Any, table: Outcomes) -> None:
     from docx.shared import Mm, Pt
 
     grid = document.add_table(0, len(table.header), "Table Grid")
     grid.autofit = False
-    widths = [Pt((width + COLUMN_GAP) * EMS_A_CHARACTER * em) for width in table.widths()]
-    for column, width in zip(grid.columns, [*widths, Mm(170) - sum(widths)], strict=True):
+    widths = [Pt((width + COLUMN_GAP) * EMS_A_CHARACTER * WORD_EM) for width in table.widths()]
+    for column, width in zip(grid.columns, [*widths, Mm(WORD_TEXT_WIDTH) - sum(widths)], strict=True):
         column.width = width
     for cell, test in zip(grid.add_row().cells, table.header, strict=True):
-        cell.paragraphs[0].add_run(_for_xml(test)).underline = True
+        cell.paragraphs[0].add_run(for_xml(test)).underline = True
     for cells, then in table.rows:
         for cell, words in zip(grid.add_row().cells, [*([Words(text)] for text in cells), then], strict=True):
             for text, is_italic in words:
-                cell.paragraphs[0].add_run(_for_xml(text)).italic = is_italic or None
-
-
-def _for_xml(text: str) -> str:
-    return re.sub("[\ufffe\uffff]", lambda sign: ascii(sign[0])[1:-1], text)
+                cell.paragraphs[0].add_run(for_xml(text)).italic = is_italic or None

@@ -18,9 +18,9 @@ from gicsolve._text.terminal import plain
 from . import diagrams, printed
 from .key import Key
 from .page import page
+from .spreadsheets import cost_table, write_spreadsheet
 from .suffixes import FORMATS, LAYOUTS, check_format, format_of
 from .svg import svg
-from .tables import cost_table, write_spreadsheet
 from .tree import text_tree
 
 _WRITERS: dict[str, Callable[[Outline], str]] = {

@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 import colorsys
-import html
+from collections.abc import Iterator, Mapping
 
 from rich.cells import cell_len
 
 from gicsolve._text.outline import Outline
 
+from .markup import escape_html
 from .tree import TreeNode, caption_lines, label, trees
 
 WIDTH = 56  # characters of a label
 DEPTH = 24  # questions, below which a new tree starts
 ROW, BOX, MARGIN, PADDING, FORK = 28, 22, 12, 7, 10  # pixels
-QUESTION, LEAF = ("#e8f0fb", "#5b83b8"), ("#e3f2e6", "#4c9a5f")  # the fill and the outline
-LINK, MIXED, UNFINISHED = ("#ffffff", "#9aa4b0"), ("#eeeeee", "#777777"), ("#fff4dd", "#b9770e")
-
-
-def escape(text: str) -> str:
-    return html.escape(text).replace("\ufffe", "\\ufffe").replace("\uffff", "\\uffff")  # XML forbids those two
+LONGEST_TOOLTIP = 40 * WIDTH  # characters
+INK, PALE_INK, LINE = "#1c2530", "#555f6b", "#9aa4b0"
+# The fill and the outline of each kind of box.
+QUESTION, LEAF = ("#e8f0fb", "#5b83b8"), ("#e3f2e6", "#4c9a5f")
+LINK, MIXED, UNFINISHED = ("#ffffff", LINE), ("#eeeeee", "#777777"), ("#fff4dd", "#b9770e")
+FIRST_HUE, GOLDEN_ANGLE = 0.78, 0.381966  # in turns of the colour wheel
 
 
 def _pixels(text: str) -> int:
@@ -42,7 +43,7 @@ def colours(outline: Outline, leaf: int) -> tuple[str, str]:
         return UNFINISHED
     if len(node.classes) != 1:
         return MIXED if node.classes else LEAF
-    hue = (0.78 + 0.381966 * outline.class_numbers[node.classes[0]]) % 1
+    hue = (FIRST_HUE + GOLDEN_ANGLE * outline.class_numbers[node.classes[0]]) % 1
     fill, stroke = (bytes(round(255 * c) for c in colorsys.hls_to_rgb(hue, light, 0.7)) for light in (0.85, 0.36))
     return f"#{fill.hex()}", f"#{stroke.hex()}"
 
@@ -55,30 +56,13 @@ def svg(outline: Outline) -> str:
         right, bottom = MARGIN + _pixels(outline.warning), MARGIN + ROW
     for caption in caption_lines(outline):
         bottom += BOX
-        parts.append(f'<text x="{MARGIN}" y="{bottom - PADDING}" fill="#1c2530">{escape(caption)}</text>')
+        parts.append(f'<text x="{MARGIN}" y="{bottom - PADDING}" fill="{INK}">{escape_html(caption)}</text>')
         right = max(right, MARGIN + _pixels(caption))
     for root in trees(outline, DEPTH):
-        places = list(root.subtree())
-        y: dict[int, float] = {}
-        for place in places:
-            if not place.children:
-                y[id(place)] = bottom + ROW / 2
-                bottom += ROW
-        for place in reversed(places):
-            if place.children:
-                y[id(place)] = (y[id(place.children[0])] + y[id(place.children[-1])]) / 2
-        starts = {id(root): (MARGIN, "")}  # each box's left edge, and the edge into it
-        for place in places:
-            left, edge = starts.pop(id(place))
-            box, end = _box(outline, place, left, y[id(place)])
-            parts.append(f"<g>{edge}{box}</g>")
+        middles, bottom = _heights(root, bottom)
+        for part, end in _parts(outline, root, middles):
+            parts.append(part)
             right = max(right, end)
-            answers = [child.answer(WIDTH) for child in place.children]
-            start = end + FORK + 2 * PADDING + max(map(_pixels, answers), default=0)
-            for child, answer in zip(place.children, answers, strict=True):
-                line = f'<path d="M{end} {y[id(place)]}h{FORK}V{y[id(child)]}H{start}" fill="none" stroke="#9aa4b0"/>'
-                text = f'<text x="{end + FORK + PADDING}" y="{y[id(child)] - 4}" fill="#555f6b">{escape(answer)}</text>'
-                starts[id(child)] = (start, line + text)
         bottom += MARGIN
     size = f'width="{right + MARGIN}" height="{bottom}"'
     return "\n".join(
@@ -92,9 +76,36 @@ def svg(outline: Outline) -> str:
     )
 
 
+def _heights(root: TreeNode, top: int) -> tuple[dict[TreeNode, float], int]:
+    """Return the middle of each box, and the tree's bottom. Each end has a row, and a question is amid its branches."""
+    places = list(root.subtree())
+    ends = [place for place in places if not place.children]
+    middles = {place: top + (row + 0.5) * ROW for row, place in enumerate(ends)}
+    for place in reversed(places):
+        if place.children:
+            middles[place] = (middles[place.children[0]] + middles[place.children[-1]]) / 2
+    return middles, top + len(ends) * ROW
+
+
+def _parts(outline: Outline, root: TreeNode, middles: Mapping[TreeNode, float]) -> Iterator[tuple[str, int]]:
+    """Yield each box together with the branch that leads to it, and the box's right edge."""
+    starts = {root: (MARGIN, "")}  # each box's left edge, and its branch
+    for place in root.subtree():
+        left, branch = starts.pop(place)
+        box, end = _box(outline, place, left, middles[place])
+        yield f"<g>{branch}{box}</g>", end
+        answers = [child.answer(WIDTH) for child in place.children]
+        start = end + FORK + 2 * PADDING + max(map(_pixels, answers), default=0)
+        for child, answer in zip(place.children, answers, strict=True):
+            y = middles[child]
+            line = f'<path d="M{end} {middles[place]}h{FORK}V{y}H{start}" fill="none" stroke="{LINE}"/>'
+            text = f'<text x="{end + FORK + PADDING}" y="{y - 4}" fill="{PALE_INK}">{escape_html(answer)}</text>'
+            starts[child] = (start, line + text)
+
+
 def _box(outline: Outline, place: TreeNode, left: int, y: float) -> tuple[str, int]:
     """Return the box with its text, and its right edge. Beside a class, or several names, stands their number."""
-    text, whole = label(outline, place, WIDTH), label(outline, place, 40 * WIDTH)
+    text, whole = label(outline, place, WIDTH), label(outline, place, LONGEST_TOOLTIP)
     node = outline.nodes[place.node]
     if place.is_reference:
         look = LINK
@@ -108,12 +119,12 @@ def _box(outline: Outline, place: TreeNode, left: int, y: float) -> tuple[str, i
     box = (
         f'<rect x="{left}" y="{y - BOX / 2}" width="{width}" height="{BOX}" rx="{4 if look is QUESTION else 11}" '
         f'fill="{fill}" stroke="{stroke}"/>'
-        f'<text x="{left + width / 2}" y="{y + 4.5}" text-anchor="middle" fill="#1c2530">{escape(text)}</text>'
+        f'<text x="{left + width / 2}" y="{y + 4.5}" text-anchor="middle" fill="{INK}">{escape_html(text)}</text>'
     )
     if whole != text:
-        box += f"<title>{escape(whole)}</title>"
+        box += f"<title>{escape_html(whole)}</title>"
     if (node.classes or len(node.concepts) > 1) and not node.unfinished:
         count = f"n = {len(node.concepts):,}"
-        box += f'<text x="{right + PADDING}" y="{y + 4.5}" fill="#555f6b">{count}</text>'
+        box += f'<text x="{right + PADDING}" y="{y + 4.5}" fill="{PALE_INK}">{count}</text>'
         right += _pixels(count) + PADDING
     return box, right

@@ -11,11 +11,11 @@ from functools import partial
 from gicsolve._model.exact import INFINITY
 from gicsolve._text.outline import Lead, Outline
 
-TREE_DEPTH = 16
+TREE_DEPTH = 16  # questions, below which a new tree starts
 CAPTION_WIDTH, LONGEST_CAPTION = 100, 2000  # characters
 
 
-@dataclass
+@dataclass(eq=False)
 class TreeNode:
     """A place in a drawn tree. If it is a reference, its question is drawn in full somewhere else."""
 
@@ -70,18 +70,18 @@ def trees(outline: Outline, most_depth: int, most_places: float = INFINITY) -> l
 
 
 def _cut_to_size(root: TreeNode, most_places: float) -> list[TreeNode]:
-    """Cut off the largest subtrees, from the leaves up, until every tree is small enough. Returns those cut off."""
-    sizes: dict[int, int] = {}
+    """Cut off the largest subtrees, from the leaves up, until every tree is small enough. Return those cut off."""
+    sizes: dict[TreeNode, int] = {}
     parts = []
     for place in reversed(list(root.subtree())):
-        size = 1 + sum(sizes[id(child)] for child in place.children)
-        for child in sorted(place.children, key=lambda child: -sizes[id(child)]):
+        size = 1 + sum(sizes[child] for child in place.children)
+        for child in sorted(place.children, key=lambda child: -sizes[child]):
             if size <= most_places or not child.children:
                 break
             parts.append(TreeNode(child.node, depth=child.depth, children=child.children))
             child.is_reference, child.children = True, []
-            size -= sizes[id(child)] - 1
-        sizes[id(place)] = size
+            size -= sizes[child] - 1
+        sizes[place] = size
     return parts
 
 

@@ -13,8 +13,8 @@ from functools import partial
 from itertools import product
 from typing import NamedTuple
 
+from gicsolve._keys.markup import escape_markdown
 from gicsolve._keys.notebook import grid_html
-from gicsolve._keys.tables import escape_markdown
 from gicsolve._model.errors import InputError, UnsupportedError, exclusive, unknown_name
 from gicsolve._model.exact import INFINITY, Exact, show_exact
 from gicsolve._model.files import FilePath

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from gicsolve._keys.tables import escape_markdown
+from gicsolve._keys.markup import escape_markdown
 from gicsolve._model.goal import Goal
 from gicsolve._model.limits import Status
 from gicsolve._model.records import Record, RunRecord

@@ -1,10 +1,9 @@
-"""Tables for other programs: text that stays text in Markdown and in a spreadsheet, and each candidate's cost."""
+"""CSV in which text stays text when a spreadsheet opens it, and the table of each candidate's cost."""
 
 from __future__ import annotations
 
 import csv
 import io
-import re
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 
@@ -15,10 +14,6 @@ from gicsolve._text.terminal import plain
 from gicsolve._text.values import show_cost
 
 SPREADSHEET_DIGITS = 15  # that a spreadsheet keeps
-
-
-def escape_markdown(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|~&$@]|:(?=[/\w])|(?<=www)\.", r"\\\g<0>", text)
 
 
 def spreadsheet(rows: Iterable[Iterable[object]]) -> str:
@@ -75,32 +70,47 @@ def as_number(number: Fraction) -> str:
 
 def _bills(strategy: Strategy) -> dict[str, str]:
     """Itemize what each concept pays on its dearest path."""
-    nodes, instance = strategy.nodes, strategy._problem.instance
-    # All paths to a node ask the same questions with prices by target, so the dearest is the same for every concept.
+    came_from = _dearest_ways_in(strategy)
+    bills: dict[str, tuple[Fraction, str]] = {}  # the total, and its items in words
+    for index in nodes_below(strategy.nodes, strategy.root):
+        for name in strategy.nodes[index].concepts:
+            if name in strategy.costs:  # as the later names of a merged concept are not
+                items = _items_paid(strategy, came_from, index, name)
+                total = sum((cost for _, cost in items), Fraction(0))
+                bill = total, listed(f"{item}: {as_number(cost)}" for item, cost in items)
+                bills[name] = max(bill, bills.get(name, bill))
+    return {name: text for name, (_, text) in bills.items()}
+
+
+def _dearest_ways_in(strategy: Strategy) -> dict[int, tuple[int, str]]:
+    """Return, for each node but the root, the node before it on its dearest path and the answer that leads on.
+
+    All paths to a node ask the same questions with prices by target, so the dearest is the same for every concept.
+    """
     paid = {strategy.root: Fraction(0)}
-    came_from: dict[int, tuple[int, str]] = {}  # on the dearest path: the node before, and its answer
-    bills: dict[str, tuple[Fraction, str]] = {}
-    for index in nodes_below(nodes, strategy.root):
-        node = nodes[index]
+    came_from = {}
+    for index in nodes_below(strategy.nodes, strategy.root):
+        node = strategy.nodes[index]
         for answer, child in node.answers.items():
             total = paid[index] + node.price(answer) - (node.cost if node.target_costs else 0)
             if child not in paid or total > paid[child]:
                 paid[child], came_from[child] = total, (index, answer)
-        for name in node.concepts:
-            if name not in strategy.costs:
-                continue  # it is a later name of a merged concept
-            items: list[tuple[str, Fraction]] = []
-            above = index
-            while above in came_from:
-                above, answer = came_from[above]
-                step = nodes[above]
-                own = step.price(answer, name) - sum(step.setups.values())
-                setups = [(f"set-up {setup}", cost) for setup, cost in step.setups.items()]
-                bought = step.batch if strategy.rounds else [str(step.query)]
-                if bought:
-                    tests = dict.fromkeys(owning_test(instance, query).name for query in bought)
-                    items = [*setups, (" + ".join(tests), own), *items]
-            text = listed(f"{item}: {as_number(cost)}" for item, cost in items)
-            bill = sum((cost for _, cost in items), Fraction(0)), text
-            bills[name] = max(bill, bills.get(name, bill))
-    return {name: text for name, (_, text) in bills.items()}
+    return came_from
+
+
+def _items_paid(
+    strategy: Strategy, came_from: Mapping[int, tuple[int, str]], leaf: int, concept: str
+) -> list[tuple[str, Fraction]]:
+    """Return each set-up and test that a concept pays for on its way to a leaf, with its price."""
+    items: list[tuple[str, Fraction]] = []
+    index = leaf
+    while index in came_from:
+        index, answer = came_from[index]
+        node = strategy.nodes[index]
+        bought = node.batch if strategy.rounds else [str(node.query)]
+        if bought:
+            tests = dict.fromkeys(owning_test(strategy._problem.instance, query).name for query in bought)
+            setups = [(f"set-up {setup}", cost) for setup, cost in node.setups.items()]
+            price = node.price(answer, concept) - sum(node.setups.values())
+            items = [*setups, (" + ".join(tests), price), *items]
+    return items
