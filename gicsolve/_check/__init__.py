@@ -1,1 +1,1 @@
-"""The checker of proofs, strategies and witnesses. It imports only the model."""
+"""The checker of proofs, strategies and witnesses. Behind its front door, it imports only the model."""

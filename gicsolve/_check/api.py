@@ -1,9 +1,8 @@
-"""The checker's front door: it loads the instance, has the file checked, and puts the verdict into words."""
+"""The checker's front door: it loads the instance, has the file checked, and gives the verdict."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -16,31 +15,26 @@ from gicsolve._io.reading import Reading
 from gicsolve._io.reread import load_without_doubts, reread
 from gicsolve._io.saved_reading import ReadingConflict
 from gicsolve._model.chance_replay import with_any_chances
-from gicsolve._model.descriptions import legend_of
 from gicsolve._model.errors import InputError, TooLarge, UnsupportedError
-from gicsolve._model.exact import INFINITY, Exact, show_exact
 from gicsolve._model.files import FilePath, failing_as
 from gicsolve._model.goal import Goal, given_goal
 from gicsolve._model.instance import Instance, check_labels
 from gicsolve._model.item_instance import ItemInstance
 from gicsolve._model.limits import LIMIT_WORDS, Clock, Limits, Stopped
 from gicsolve._model.problem import Problem, goal_on, listed_outputs
-from gicsolve._model.spelling import option
 from gicsolve._model.statement import Statement, is_of_table
-from gicsolve._model.strategy import Strategy
 from gicsolve._text.terminal import plain
-from gicsolve._text.values import fit, show_chance, show_cost, with_decimal
 from gicsolve._text.wording import counted
 
 from .fields import Rejected
 from .file import OtherInstance, check_file
 from .procedure import price_procedure
-from .results.quantities import MEASURES, PAC, TITLES
 from .saved import SavedFile, is_proof
 from .verdict import Kind, Proved, Verdict
+from .wording import show_prices, verified_message
 
-WIDTH = 200  # of a list in a message
-_FAULTS = (Rejected, InputError, UnsupportedError, Stopped, MemoryError)  # each ends a check with a verdict
+# Each of these ends a check with a verdict. The last two come of a file that is too deep or too large for Python.
+_FAULTS = (Rejected, InputError, UnsupportedError, Stopped, MemoryError, RecursionError, OverflowError)
 
 
 def check(
@@ -101,6 +95,7 @@ def _load_for(head: dict[str, Any], source: Source, limits: Limits | None, optio
 def _check_saved(instance: Instance, goal: Goal | None, saved: SavedFile, path: FilePath, clock: Clock) -> Verdict:
     asked = _asked_goal(instance, goal)
     head = saved.head
+    # Release 0.1 saved no reading, and read some tables otherwise.
     may_be_old = "format" in head and "reading" not in head and is_of_table(instance.reading)
     correction = _correction(instance, head) if may_be_old else None
     try:
@@ -167,14 +162,16 @@ def _check_procedure(
     if not ends:
         proved = Proved(Statement.about("cost_complexity", problem), Fraction(0), strategy.worst_cost, strategy)
         return _verified("strategy", proved, instance, clock)
-    message = plain(f"{path}: it stops short at {counted(len(ends), 'end')}, and pays {_prices(strategy)}.")
+    message = plain(f"{path}: it stops short at {counted(len(ends), 'end')}, and pays {show_prices(strategy)}.")
     return Verdict(status="rejected", message=message, seconds=clock.seconds, strategy=strategy, unfinished=tuple(ends))
 
 
 def _not_verified(fault: Exception, path: FilePath, line: int | None, clock: Clock) -> Verdict:
     place = f"{path}, line {line}" if line else os.fspath(path)
     ending: dict[str, Any] = {"status": "rejected"}
-    if isinstance(fault, Stopped | MemoryError):
+    if isinstance(fault, RecursionError | OverflowError):
+        clock.note("size")
+    if isinstance(fault, Stopped | MemoryError | RecursionError | OverflowError):
         limit = clock.stopped_by or "memory"
         ending = {"status": "interrupted" if clock.interrupted else "limit", "stopped_by": limit}
         sentences = [f"{place}: the check was {LIMIT_WORDS[limit]}"]
@@ -195,12 +192,9 @@ def _verified(kind: Kind, proved: Proved, instance: Instance, clock: Clock) -> V
     if strategy and strategy.error is None and proved.statement.pool_size is None:
         with suppress(Stopped):
             strategy = with_any_chances(strategy, clock)
-    sentences = [_what_is_proved(proved), *_remarks(kind, proved), *_chance_remarks(strategy)]
-    if instance.reading is not None:
-        sentences.append(_reading_in_words(instance.reading))
     return Verdict(
         status="verified",
-        message="\n".join(map(plain, sentences)),
+        message=verified_message(kind, proved, strategy, instance.reading),
         seconds=clock.seconds,
         kind=kind,
         quantity=proved.statement.quantity,
@@ -214,80 +208,3 @@ def _verified(kind: Kind, proved: Proved, instance: Instance, clock: Clock) -> V
         error=strategy.error if strategy else None,
         right=strategy.right if strategy else None,
     )
-
-
-def _chance_remarks(strategy: Strategy | None) -> list[str]:
-    if strategy is None or strategy.error is None or strategy.right is None:
-        return []
-    hardest = min(strategy.right, key=strategy.right.__getitem__)
-    overall, least = show_chance(1 - strategy.error), show_chance(strategy.right[hardest])
-    return [f"It is right {overall} of the time, and least often for {hardest!r:.80}: {least}."]
-
-
-def _what_is_proved(proved: Proved) -> str:
-    statement = proved.statement
-    title = TITLES[statement.quantity] if statement.confidence is None else "the least cost"
-    if statement.quantity == "gic" and statement.goal and statement.goal.kind == "partial":
-        title = "GPIC"
-    terms = [condition.briefly for condition in statement.conditions()]
-    terms += [f"{name} {value}" for name, value in proved.parameters.items()]
-    conditions = f" ({'; '.join(terms)})" if terms else ""
-    return f"{title} is {_bounds(proved.lower_bound, proved.upper_bound)}{conditions}."
-
-
-def _bounds(lower_bound: Exact, upper_bound: Exact) -> str:
-    if lower_bound == upper_bound:
-        return "infinite" if lower_bound == INFINITY else show_exact(lower_bound)
-    if upper_bound == INFINITY:
-        return f"at least {show_exact(lower_bound)}"
-    if lower_bound == 0:
-        return f"at most {show_exact(upper_bound)}"
-    return f"between {show_exact(lower_bound)} and {show_exact(upper_bound)}"
-
-
-def _remarks(kind: Kind, proved: Proved) -> list[str]:
-    """The sentences that say what a verified file leaves open."""
-    remarks = []
-    proves_no_bound = proved.lower_bound == 0 and proved.upper_bound == INFINITY
-    if kind == "strategy" and proved.strategy and proved.strategy.guesses:
-        remarks.append(f"The strategy pays {_prices(proved.strategy)}.")
-    elif kind == "strategy" and proved.strategy:
-        remarks.append(f"The strategy always finishes, for {_prices(proved.strategy)}.")
-    if proved.statement.quantity == "certificate":
-        way_on = f"gic with {option('proof')} does"
-        remarks.append(f"That is one side only, for one oracle, and bounds GIC from neither; {way_on}.")
-    elif proves_no_bound and (proved.statement.allows_error or proved.statement.quantity == PAC):
-        remarks.append("The result agrees with the instance, but no witness in it bounds the value.")
-    elif kind != "proof" and proves_no_bound and proved.statement.quantity not in MEASURES:
-        remarks.append(
-            f"The result agrees with the instance, but no witness in it bounds the value; see {option('proof')}."
-        )
-    elif proved.lower_bound != proved.upper_bound:
-        remarks.append("The proof does not settle the value." if kind == "proof" else f"A {kind} proves one side only.")
-    if proved.unchecked:
-        remarks.append(f"These fields have no witness, and are not verified: {fit(proved.unchecked, WIDTH)}.")
-    if proved.differing:
-        fields = fit(proved.differing, WIDTH)
-        remarks.append(f"These fields of the strategy do not agree with the instance, so save it anew: {fields}.")
-    return remarks
-
-
-def _reading_in_words(reading: Mapping[str, Any]) -> str:
-    """Spells the options as the caller would type them. Of a list of numbers or words it gives only the length."""
-    spelled = []
-    for options in (reading.get("options", {}), *reading.get("changes", ())):
-        for keyword, value in options.items():
-            if keyword == "known":
-                spelled += [option(keyword, f"{test}={answer}") for test, answer in value.items()]
-            elif isinstance(value, Mapping) or keyword in ("setups", "add_queries"):
-                spelled.append(f"{option(keyword)} ({len(value):,} given)")
-            else:
-                spelled.append(option(keyword, value))
-    subject = "The table is read" if is_of_table(reading) else "The instance is changed"
-    return f"{subject} with {fit(spelled, 2 * WIDTH) if spelled else 'no options'}."
-
-
-def _prices(strategy: Strategy) -> str:
-    unit = legend_of(strategy._problem.instance).cost_unit
-    worst = with_decimal(strategy.worst_cost, unit) if unit else show_cost(strategy.worst_cost)
-    return f"{worst} at worst and {with_decimal(strategy.average_cost, unit)} on average"

@@ -1,6 +1,6 @@
 """Prices a procedure that someone wrote as a table of steps, and finds what it leaves together.
 
-With `api.py`, this is the checker's front door: it uses the reader of tables, which the rest may not.
+With `api.py` and `wording.py`, this is the checker's front door, which may import more than the model.
 """
 
 from __future__ import annotations
