@@ -6,6 +6,7 @@ Sets of queries are masks.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -19,9 +20,9 @@ from gicsolve._model.bits import mask_of, members, pack
 from gicsolve._model.limits import Clock
 from gicsolve._model.problem import Problem
 
-from .fields import Rejected, read, read_bound, read_numbers, read_state, require, whole_numbers
+from .fields import Rejected, read, read_bound, read_numbers, read_state, read_symmetries, require, whole_numbers
 from .position import Position
-from .split import symmetry_on_moves
+from .split import symmetry_on_moves, with_images
 
 Permutation: TypeAlias = NDArray[np.intp]  # the image of each query; one that is no move stays
 
@@ -45,7 +46,10 @@ class _Node:
     unpaid: int
     allowed: int
     symmetries: list[Permutation] = field(default_factory=list)
-    untried: int = 0  # its children that are still to come
+    untried: int = field(init=False)  # its children that are still to come
+
+    def __post_init__(self) -> None:
+        self.untried = read(self.entry, "tried", int, 0)
 
 
 def check_batch(
@@ -68,8 +72,14 @@ def check_batch(
 
 
 class _BatchRule:
+    """Checks the trees of one step."""
+
     def __init__(self, problem: Problem, claimed: RoundsBound, earlier: Mapping[int, RoundsBound], clock: Clock):
-        self.problem, self.game, self.claimed, self.earlier, self.clock = problem, problem.game, claimed, earlier, clock
+        self.problem = problem
+        self.game = problem.game
+        self.claimed = claimed
+        self.earlier = earlier
+        self.clock = clock
         self.concepts = claimed.state & problem.everything
         self.available = claimed.bound - 1 - self.game.round_cost  # for the first batch and all that follows
         # With every set-up unpaid, two queries have one shape only if they need the same set-ups.
@@ -90,9 +100,9 @@ class _BatchRule:
         """Checks that no batch of a cost from `least` to `most` will do. The nodes come each before its children."""
         self.least, self.most = least, most
         rest = iter(entries)
-        root = _Node(_next_entry(rest), None, 0, 0, self.game.unpaid(self.claimed.state), mask_of(self.moves))
-        root.symmetries = [self._root_symmetry(images) for images in read(root.entry, "symmetries", list, [])]
-        root.untried = read(root.entry, "tried", int, 0)
+        unpaid = self.game.unpaid(self.claimed.state)
+        root = _Node(_next_entry(rest), move=None, batch=0, spent=0, unpaid=unpaid, allowed=mask_of(self.moves))
+        root.symmetries = [self._root_symmetry(images) for images in read_symmetries(root.entry)]
         path = [root]
         while path:
             self.clock.step()
@@ -104,7 +114,7 @@ class _BatchRule:
             self._require_closed(node)
             path.pop()
             if path and node.move is not None:
-                path[-1].allowed &= ~_orbit(node.move, path[-1].symmetries)
+                path[-1].allowed &= ~mask_of(with_images([node.move], path[-1].symmetries))
         require(next(rest, None) is None, "a tree has nodes left over")
 
     def _child(self, parent: _Node, entry: dict[str, Any]) -> _Node:
@@ -118,9 +128,8 @@ class _BatchRule:
             move = None
         allowed = parent.allowed if move is None else parent.allowed & ~(1 << move)
         child = _Node(entry, move, parent.batch | 1 << query, spent, parent.unpaid & ~due, allowed)
-        child.untried = read(entry, "tried", int, 0)
-        for word in read(entry, "symmetries", list, []):
-            symmetry = _product(whole_numbers(word, "a symmetry"), parent.symmetries)
+        for places in read_symmetries(entry):
+            symmetry = _product(places, parent.symmetries)
             require(move is None or symmetry[move] == move, "a symmetry does not keep the batch")
             child.symmetries.append(symmetry)
         return child
@@ -132,9 +141,9 @@ class _BatchRule:
             return None
         return move
 
-    def _root_symmetry(self, images: object) -> Permutation:
+    def _root_symmetry(self, images: list[int]) -> Permutation:
         permutation = np.arange(len(self.problem.queries))
-        for move, image in symmetry_on_moves(self.position, whole_numbers(images, "a symmetry")).items():
+        for move, image in symmetry_on_moves(self.position, images).items():
             permutation[move] = image
         return permutation
 
@@ -142,7 +151,7 @@ class _BatchRule:
         """Once its children are done, no batch of the node's may be left."""
         room = self.most - node.spent
         if node.move is None and node.batch:
-            return  # nothing rests on this node
+            return  # its query was no allowed move, so nothing rests on this node
         if room < 0:
             return
         if "cell" in node.entry:
@@ -156,7 +165,7 @@ class _BatchRule:
             for core in read(node.entry, "cores", list, [])
         ]
         if not node.batch and not usable:
-            return  # a first batch holds some move
+            return  # a first batch must hold some move, and none fits
         if "charges" in node.entry:
             self._require_packing(splitters, read_numbers(node.entry, "charges"), room)
             return
@@ -166,11 +175,12 @@ class _BatchRule:
         require(splitters and needs_just_one and not usable, "a node's cores do not rule out all its batches")
 
     def _require_packing(self, splitters: Sequence[int], charges: Sequence[int], room: int) -> None:
+        """A batch must split every core. If no query costs less than its cores' charges, it pays all the charges."""
         require(len(charges) == len(splitters) and sum(charges) > room, "the charges are too few, or too small")
-        borne: dict[int, int] = {}
+        borne: Counter[int] = Counter()
         for queries, charge in zip(splitters, charges, strict=True):
             for query in members(queries):
-                borne[query] = borne.get(query, 0) + charge
+                borne[query] += charge
         require(all(borne[query] <= self.game.base_costs[query] for query in borne), "a query bears too much")
 
     def _splitters_of_hard_set(self, node: _Node, cited: object, rounds: float, budget: int) -> int:
@@ -212,23 +222,10 @@ def _next_entry(entries: Iterator[Any]) -> dict[str, Any]:
     return entry
 
 
-def _product(word: Sequence[int], symmetries: Sequence[Permutation]) -> Permutation:
+def _product(places: Sequence[int], symmetries: Sequence[Permutation]) -> Permutation:
     """Returns the symmetry that applies those at these places in turn."""
-    require(word and max(word) < len(symmetries), "a symmetry is not a product of the parent's")
-    product = symmetries[word[0]]
-    for place in word[1:]:
+    require(places and max(places) < len(symmetries), "a symmetry is not a product of the parent's")
+    product = symmetries[places[0]]
+    for place in places[1:]:
         product = symmetries[place][product]
     return product
-
-
-def _orbit(move: int, symmetries: Sequence[Permutation]) -> int:
-    orbit = 1 << move
-    pending = [move]
-    while pending:
-        source = pending.pop()
-        for symmetry in symmetries:
-            image = int(symmetry[source])
-            if not orbit >> image & 1:
-                orbit |= 1 << image
-                pending.append(image)
-    return orbit

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any
@@ -17,8 +16,9 @@ from gicsolve._model.problem import Problem
 from gicsolve._model.saved_strategy import plan_from_json
 from gicsolve._model.statement import Statement, has_uneven_weights
 
-from .fields import read, read_exact_bound, require, require_numbers, require_same
+from .fields import Rejected, read, read_exact_bound, require, require_concept_count, require_numbers, require_same
 from .results.result import ResultFields, check_agreement
+from .strategies import node_of_step
 from .verdict import Proved
 
 
@@ -30,14 +30,21 @@ def allows_error(record: dict[str, Any]) -> bool:
 
 def check_guessing_strategy(problem: Problem, data: dict[str, Any], clock: Clock) -> Proved:
     """The strategy's error bounds the least error within its own worst cost."""
-    flip, repeat = _number(data, "flip", most=1), read(data, "repeat", bool, False)
+    flip, repeat = _optional(data, "flip", most=1), read(data, "repeat", bool, False)
     chancy = ChanceProblem.of(problem, flip, repeat)
     strategy = guessing_strategy(chancy, _play(chancy, chancy.game(clock), data, clock))
     require_same(data, error=strategy.error, right=strategy.right)
     assert strategy.error is not None
     weighted = has_uneven_weights(problem.priors)
-    statement = Statement(quantity="error", goal=problem.goal, cap=strategy.worst_cost, flip=flip, weighted=weighted)
-    return Proved(replace(statement, repeat=repeat or None), Fraction(0), strategy.error, strategy)
+    statement = Statement(
+        quantity="error",
+        goal=problem.goal,
+        cap=strategy.worst_cost,
+        flip=flip,
+        repeat=repeat or None,
+        weighted=weighted,
+    )
+    return Proved(statement, Fraction(0), strategy.error, strategy)
 
 
 def check_chance_result(problem: Problem, data: dict[str, Any], clock: Clock) -> Proved:
@@ -63,40 +70,50 @@ def _read_statement(problem: Problem, data: dict[str, Any]) -> Statement:
     statement = Statement(
         quantity=read(data, "quantity", str),
         goal=problem.goal,
-        cap=_number(data, "cap"),
-        confidence=_number(data, "confidence", most=1),
-        error_cost=_number(data, "error_cost"),
-        flip=_number(data, "flip", most=1),
+        cap=_optional(data, "cap"),
+        confidence=_optional(data, "confidence", most=1),
+        error_cost=_optional(data, "error_cost"),
+        flip=_optional(data, "flip", most=1),
         repeat=read(data, "repeat", bool, False) or None,
         minimax=minimax or None,
         weighted=None if minimax else has_uneven_weights(problem.priors),
     )
-    given = statement.confidence is not None, statement.error_cost is not None
-    fitting = {(False, False): "error", (True, False): "cost_complexity", (False, True): "average_cost"}
-    require(fitting.get(given) == statement.quantity, '"quantity" does not fit "confidence" and "error_cost"')
-    require(read(data, "concepts", int) == problem.size, "the result is about another number of concepts")
+    is_one_question = statement.confidence is None or statement.error_cost is None
+    fits = is_one_question and statement.quantity == _quantity_for(statement)
+    require(fits, '"quantity" does not fit "confidence" and "error_cost"')
+    require_concept_count(data, problem.size)
     require_same(data, weighted=statement.weighted)
     return statement
 
 
-def _number(data: dict[str, Any], key: str, most: Exact = INFINITY) -> Fraction | None:
-    if key not in data:
-        return None
-    number = read_exact(read(data, key, str), f'"{key}"', any_length=True)
+def _quantity_for(statement: Statement) -> str:
+    """Returns what is minimised under the statement's conditions."""
+    if statement.confidence is not None:
+        return "cost_complexity"
+    return "error" if statement.error_cost is None else "average_cost"
+
+
+def _number(record: object, key: str, most: Exact = INFINITY) -> Fraction:
+    number = read_exact(read(record, key, str), f'"{key}"', any_length=True)
     require(0 <= number <= most, f'"{key}" is out of range')
     return number
+
+
+def _optional(record: dict[str, Any], key: str, most: Exact = INFINITY) -> Fraction | None:
+    return _number(record, key, most) if key in record else None
 
 
 def _check_witness(result: ResultFields, chancy: ChanceProblem, statement: Statement) -> Proved:
     data, unit = result.data, chancy.problem.game.unit
     game = chancy.game(result.clock)
     entries = read(data, "lottery", list) if "lottery" in data else [{"chance": "1", "strategy": data["strategy"]}]
-    chances = [_number({"chance": read(entry, "chance", str)}, "chance", most=1) or Fraction(0) for entry in entries]
+    chances = [_number(entry, "chance", most=1) for entry in entries]
     require(sum(chances) == 1, "the lottery's chances do not add up to 1")
     plans = [_play(chancy, game, read(entry, "strategy", dict), result.clock) for entry in entries]
     result.checked |= {"lottery", "strategy"}
 
     def by_world(rows: Sequence[Sequence[Fraction]]) -> list[Fraction]:
+        """Returns the lottery's mean in each world, given a row of values for each strategy."""
         columns = zip(*rows, strict=True)
         return [sum((p * each for p, each in zip(chances, column, strict=True)), Fraction(0)) for column in columns]
 
@@ -127,8 +144,8 @@ def _play(chancy: ChanceProblem, game: ChanceGame, data: dict[str, Any], clock: 
     numbers = {name: number for number, name in enumerate(chancy.outputs[0])}
     outputs = {}
     for step, question in enumerate(plan):
-        number = step - 1 if step else data["root"]  # a plan starts with a copy of its root
         if question is None:
+            number = node_of_step(data, step)
             name = _output_name(chancy.problem, data["nodes"][number], number)
             require(name in numbers, f"node {number} names {name!r:.40}, which is no output under this goal")
             outputs[step] = numbers[name]
@@ -137,7 +154,7 @@ def _play(chancy: ChanceProblem, game: ChanceGame, data: dict[str, Any], clock: 
         for answer, child in place.following.items():
             if place.test is not None and played.places[child].step is None:
                 query = chancy.problem.queries[place.test]
-                require(False, f"the strategy has no branch for {query.answers.names[answer]!r} to {query.name!r}")
+                raise Rejected(f"the strategy has no branch for {query.answers.names[answer]!r} to {query.name!r}")
     return played
 
 

@@ -8,16 +8,29 @@ from typing import Any
 
 from gicsolve._model.exact import INFINITY, Exact, show_exact
 from gicsolve._model.game import Branch
-from gicsolve._model.limits import Clock, MemoryWatch
+from gicsolve._model.limits import Clock
 from gicsolve._model.objective import Objective, read_objective
 from gicsolve._model.problem import Problem
 from gicsolve._model.statement import Statement
 from gicsolve._model.strategy import Strategy
 
-from .fields import Lines, Rejected, read, read_bound, read_numbers, read_set, read_state, require, require_numbers
+from .fields import (
+    Lines,
+    Rejected,
+    read,
+    read_bound,
+    read_final_step,
+    read_new_number,
+    read_numbers,
+    read_set,
+    read_state,
+    require,
+    require_numbers,
+)
 from .oracle import check_oracle
 from .partitions import Partitions
 from .position import LowerBound, Position
+from .saved import ProofBody
 from .split import check_relabel, check_split
 from .strategies import check_strategy, check_unsplittable, upper_bound_from, upper_bound_without_strategy
 from .sums import SumBound, check_sum
@@ -31,7 +44,7 @@ class _Steps:
     worst: dict[int, LowerBound] = field(default_factory=dict)
     sums: dict[int, SumBound] = field(default_factory=dict)
 
-    def __contains__(self, number: int) -> bool:
+    def __contains__(self, number: object) -> bool:
         return number in self.worst or number in self.sums
 
 
@@ -39,25 +52,20 @@ def check_cost_proof(problem: Problem, lines: Lines, clock: Clock, minimize: str
     """Reads and checks the lines up to the conclusion."""
     steps = _Steps()
     strategy = None
-    memory = MemoryWatch(clock)
     partitions = None
     if minimize == "average" and Partitions.apply_to(problem, clock.memory_bytes):
         partitions = Partitions(problem)
-    for line in lines:
-        if "conclusion" in line:
-            conclusion = read(line, "conclusion", dict)
-            return _conclude(problem, read_capped(conclusion, minimize), conclusion, steps, strategy, clock)
+    body = ProofBody(lines, clock)
+    for line in body:
         if "strategy" in line:
             strategy = check_strategy(problem, line["strategy"], clock)
             continue
-        number = read(line, "step", int)
-        require(number not in steps, "a step's number is used twice")
+        number = read_new_number(line, "step", steps)
         if line.get("rule") == "sum" and minimize != "worst":
-            steps.sums[number] = _check_sum_step(problem, line, steps, partitions, clock, by_size=minimize == "size")
+            steps.sums[number] = _check_sum_step(problem, line, steps, partitions, clock, minimize)
         else:
             steps.worst[number] = check_step(problem, line, steps.worst, clock)
-        memory.check()
-    raise Rejected("the file ends before its conclusion")
+    return _conclude(problem, read_capped(body.conclusion, minimize), body.conclusion, steps, strategy, clock)
 
 
 def read_capped(record: dict[str, Any], minimize: str) -> Objective:
@@ -98,13 +106,13 @@ def check_step(problem: Problem, step: dict[str, Any], earlier: dict[int, LowerB
 
 
 def _check_sum_step(
-    problem: Problem, step: dict[str, Any], steps: _Steps, partitions: Partitions | None, clock: Clock, *, by_size: bool
+    problem: Problem, step: dict[str, Any], steps: _Steps, partitions: Partitions | None, clock: Clock, minimize: str
 ) -> SumBound:
     """Checks a step on the total or the size."""
     budget = read(step, "cap", int, problem.game.ceiling)
     cap = budget if "cap" in step else inf
     claimed = SumBound(read_state(step, problem), read_bound(step), cap, _read_first(step, problem))
-    require(by_size or not problem.overlaps, "a total is no sum where answers overlap")
+    require(minimize == "size" or not problem.overlaps, "a total is no sum where answers overlap")
     if claimed.first is None:
         require(not problem.rule.is_finished(claimed.state & problem.everything), "the step's set is finished")
     numbers = read_numbers(step, "children")
@@ -114,7 +122,7 @@ def _check_sum_step(
     clock.check_time()
     if partitions and partitions.prove(step, claimed, on_sums):
         return claimed
-    check_sum(Position(problem, claimed.state, budget, on_worst_case, clock), step, claimed, on_sums, by_size=by_size)
+    check_sum(Position(problem, claimed.state, budget, on_worst_case, clock), step, claimed, on_sums, minimize)
     return claimed
 
 
@@ -129,8 +137,7 @@ def _conclude(
     """Works out the bounds that the lines prove, which the conclusion must state exactly."""
     first = _read_first(conclusion, problem)
     first_name = None if first is None else problem.queries[first].name
-    number = read(conclusion, "step", int) if "step" in conclusion else None
-    require(number is None or number in steps, "the conclusion's step is missing")
+    number = read_final_step(conclusion, steps)
     worst_step = None if number is None else steps.worst.get(number)
     sum_step = None if number is None else steps.sums.get(number)
     worst_cases = _worst_case_bounds(problem, first, worst_step)
@@ -140,6 +147,7 @@ def _conclude(
         check_unsplittable(problem, read_set(conclusion, "unsplittable", problem), clock)
         lower_bound = INFINITY
     elif objective.minimize == "worst":
+        # Under a first query, the conclusion may state the bound of any answer that holds the step's state.
         bounds = {show_exact(each * problem.game.unit): each for each in worst_cases}
         lower_bound = bounds.get(read(conclusion, "lower_bound", str), max(worst_cases)) * problem.game.unit
     else:

@@ -6,7 +6,7 @@ Each `read` function returns a field of a JSON object, or raises Rejected if it 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any, TypeAlias, TypeVar
 
 from gicsolve._model.bits import mask_of
@@ -42,6 +42,10 @@ def require_same(record: dict[str, Any], **found: object) -> None:
             require(record[key] == value, f'"{key}" is {record[key]!r:.60}, but checking gives {value!r:.60}')
 
 
+def require_concept_count(result: dict[str, Any], count: int) -> None:
+    require(read(result, "concepts", int) == count, "the result is about another number of concepts")
+
+
 def read(record: object, key: str, kind: type[_T], default: _T | None = None) -> _T:
     if not isinstance(record, dict):
         raise Rejected("expected a JSON object")
@@ -68,6 +72,26 @@ def read_pairs(record: object, key: str) -> dict[int, int]:
     pairs = dict(zip(numbers[::2], numbers[1::2], strict=False))
     require(2 * len(pairs) == len(numbers), f'"{key}" is not a list of pairs with distinct keys')
     return pairs
+
+
+def read_symmetries(record: object) -> list[list[int]]:
+    return [whole_numbers(images, "a symmetry") for images in read(record, "symmetries", list, [])]
+
+
+def read_new_number(line: object, key: str, used: Container[int]) -> int:
+    """Reads the number of a step or a case, as `key` says."""
+    number = read(line, key, int)
+    require(number not in used, f"a {key}'s number is used twice")
+    return number
+
+
+def read_final_step(conclusion: dict[str, Any], steps: Container[int]) -> int | None:
+    """Reads the number of the step that gives a conclusion its lower bound, if it names one."""
+    if "step" not in conclusion:
+        return None
+    number = read(conclusion, "step", int)
+    require(number in steps, "the conclusion's step is missing")
+    return number
 
 
 def read_bound(step: object) -> int:

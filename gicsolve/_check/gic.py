@@ -6,14 +6,15 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from gicsolve._model.exact import INFINITY, Exact
-from gicsolve._model.limits import Clock, MemoryWatch
+from gicsolve._model.limits import Clock
 from gicsolve._model.price_kinds import check_prices
 from gicsolve._model.problem import Problem
 from gicsolve._model.statement import Statement
 
-from .fields import Lines, Rejected, read, read_bound, read_pairs, read_set, require, require_numbers
+from .fields import Lines, read, read_bound, read_new_number, read_pairs, read_set, require, require_numbers
 from .oracle import check_no_certificate
 from .position import Position
+from .saved import ProofBody
 from .strategies import check_strategy, check_unsplittable
 from .verdict import Proved
 
@@ -35,15 +36,8 @@ def check_gic_proof(problem: Problem, lines: Lines, clock: Clock) -> Proved:
     lower_bound: Exact = Fraction(0)
     upper_bound: Exact = INFINITY
     cases: dict[int, Case] = {}
-    memory = MemoryWatch(clock)
-    for line in lines:
-        if "conclusion" in line:
-            conclusion = read(line, "conclusion", dict)
-            if "unsplittable" in conclusion:  # the oracle that keeps the set has no certificate
-                check_unsplittable(problem, read_set(conclusion, "unsplittable", problem), clock)
-                lower_bound = INFINITY
-            require_numbers(conclusion, lower_bound=lower_bound, upper_bound=upper_bound)
-            return Proved(Statement.about("gic", problem), lower_bound, upper_bound)
+    body = ProofBody(lines, clock)
+    for line in body:
         if "strategy" in line:  # what a strategy asks of an oracle is a certificate
             require(game.strategies_bound_gic, "at these prices by answer, a strategy does not bound GIC")
             upper_bound = min(upper_bound, check_strategy(problem, line["strategy"], clock).worst_cost)
@@ -52,14 +46,16 @@ def check_gic_proof(problem: Problem, lines: Lines, clock: Clock) -> Proved:
             check_no_certificate(Position(problem, game.start, bound - 1, [], clock), line)
             lower_bound = max(lower_bound, bound * game.unit)
         else:
-            number = read(line, "case", int)
-            require(number not in cases, "a case's number is used twice")
+            number = read_new_number(line, "case", cases)
             case = _check_certificate(problem, line) if "certificate" in line else _check_branch(problem, line, cases)
             cases[number] = case
             if not case.given:
                 upper_bound = min(upper_bound, case.cost * game.unit)
-            memory.check()
-    raise Rejected("the file ends before its conclusion")
+    if "unsplittable" in body.conclusion:  # the oracle that keeps the set has no certificate
+        check_unsplittable(problem, read_set(body.conclusion, "unsplittable", problem), clock)
+        lower_bound = INFINITY
+    require_numbers(body.conclusion, lower_bound=lower_bound, upper_bound=upper_bound)
+    return Proved(Statement.about("gic", problem), lower_bound, upper_bound)
 
 
 def _concepts_in(problem: Problem, query: int, answer: int) -> int:

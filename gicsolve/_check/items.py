@@ -11,7 +11,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from math import comb, inf
+from math import inf
 from operator import ge
 from typing import Any, NamedTuple
 
@@ -21,7 +21,7 @@ from gicsolve._model.frozen import as_json
 from gicsolve._model.instance import Instance
 from gicsolve._model.item_instance import ItemInstance, needs_no_list
 from gicsolve._model.items import Counts, ItemGame, sum_range
-from gicsolve._model.limits import Clock, MemoryWatch
+from gicsolve._model.limits import Clock
 from gicsolve._model.problem import Problem
 from gicsolve._model.saved_strategy import read_strategy
 from gicsolve._model.statement import Statement
@@ -32,6 +32,8 @@ from .fields import (
     Rejected,
     read,
     read_bound,
+    read_final_step,
+    read_new_number,
     read_numbers,
     read_set,
     read_state,
@@ -39,6 +41,8 @@ from .fields import (
     require_numbers,
     whole_numbers,
 )
+from .position import volume
+from .saved import ProofBody
 from .strategies import check_strategy
 from .verdict import Proved
 
@@ -66,24 +70,18 @@ def check_item_proof(instance: ItemInstance, bare: Problem, lines: Lines, clock:
     rules = ItemRules(instance.game, bare, clock)
     steps: dict[int, _Step] = {}
     strategy = None
-    memory = MemoryWatch(clock)
-    for line in lines:
-        if "conclusion" in line:
-            conclusion = read(line, "conclusion", dict)
-            require(conclusion.keys().isdisjoint(["first", "cap"]), "a proof on items has no first query and no cap")
-            lower_bound = _lower_bound(conclusion, rules, steps)
-            upper_bound = strategy.worst_cost if strategy else INFINITY
-            require_numbers(conclusion, lower_bound=lower_bound, upper_bound=upper_bound)
-            return Proved(Statement.about("cost_complexity", bare), lower_bound, upper_bound, strategy)
+    body = ProofBody(lines, clock)
+    for line in body:
         if "strategy" in line:
             problem = Problem.under_rule(with_queries_of(instance, line["strategy"]), bare.goal, bare.rule)
             strategy = check_strategy(problem.with_errors(bare.errors, bare.repeat), line["strategy"], clock)
-            continue
-        number = read(line, "step", int)
-        require(number not in steps, "a step's number is used twice")
-        steps[number] = _check_step(line, rules, steps)
-        memory.check()
-    raise Rejected("the file ends before its conclusion")
+        else:
+            number = read_new_number(line, "step", steps)
+            steps[number] = _check_step(line, rules, steps)
+    lower_bound = _lower_bound(body.conclusion, rules, steps)
+    upper_bound = strategy.worst_cost if strategy else INFINITY
+    require_numbers(body.conclusion, lower_bound=lower_bound, upper_bound=upper_bound)
+    return Proved(Statement.about("cost_complexity", bare), lower_bound, upper_bound, strategy)
 
 
 class _Step(NamedTuple):
@@ -95,20 +93,20 @@ class _Step(NamedTuple):
 
 
 class _Cut(NamedTuple):
+    """An answer that leaves an earlier step's state, once that step's items are renamed."""
+
     answer: int
     child: _Step
     images: Mapping[int, int]  # of the child's items
 
 
 def _lower_bound(conclusion: dict[str, Any], rules: ItemRules, steps: Mapping[int, _Step]) -> Exact:
+    require(conclusion.keys().isdisjoint(["first", "cap"]), "a proof on items has no first query and no cap")
     if "unsplittable" in conclusion:
         rules.check_unsplittable(read_set(conclusion, "unsplittable", rules.problem))
         return INFINITY
-    if "step" not in conclusion:
-        return Fraction(0)
-    number = read(conclusion, "step", int)
-    require(number in steps, "the conclusion's step is missing")
-    return steps[number].bound * rules.game.unit
+    number = read_final_step(conclusion, steps)
+    return Fraction(0) if number is None else steps[number].bound * rules.game.unit
 
 
 def _check_step(step: dict[str, Any], rules: ItemRules, earlier: Mapping[int, _Step]) -> _Step:
@@ -159,19 +157,20 @@ class ItemRules:
             by_range[sum_range(values, game.roles)].append(concept)
             for item, value in values:
                 by_value[item][value].append(concept)
+        # Masks of concepts: by their least and greatest sum; by an item and their value for it; and by an item alone.
         self._ranges = {sums: mask_of(concepts) for sums, concepts in by_range.items()}
         self._holders = [{value: mask_of(concepts) for value, concepts in each.items()} for each in by_value]
         self._any_holders = [sum(each.values()) for each in self._holders]
 
     def has_too_much_volume(self, layers: Sequence[int], budget: float) -> bool:
         """Berlekamp's bound, for the queries that the budget buys. A class counts as its survivor of most lives."""
-        if not self.game.offers or budget > DEEPEST_COUNT * self.game.offers[0][1]:
+        if not self.game.offers:
             return False
-        depth, width = int(budget) // self.game.offers[0][1], len(self.game.answer_names)
-        volume = 0
-        for errors, layer in enumerate(layers):
-            volume += self._count_classes(layer) * comb(depth, errors) * (width - 1) ** errors
-        return bool(volume > width**depth)
+        _, cheapest = self.game.offers[0]
+        if budget > DEEPEST_COUNT * cheapest:
+            return False
+        depth, width = int(budget) // cheapest, len(self.game.answer_names)
+        return bool(volume(map(self._count_classes, layers), depth, width) > width**depth)
 
     def _count_classes(self, concepts: int) -> int:
         if self._classes is None:
@@ -212,7 +211,8 @@ class ItemRules:
                 return False
             moved[concept] = self._concept_with[values]
         for own, other in zip(source, target, strict=True):
-            if (own & ~renamed | mask_of(moved[concept] for concept in members(own & renamed))) & ~other:
+            layer_image = (own & ~renamed) | mask_of(moved[concept] for concept in members(own & renamed))
+            if layer_image & ~other:
                 return False
         if self._classes is None:
             return True
@@ -243,12 +243,18 @@ class ItemRules:
         for block in blocks:
             block_ends += [len(block_ends) + len(block)] * len(block)
         ranges = {sums: concepts & survivors for sums, concepts in self._ranges.items()}
-        stack = [_Start((), 0, (0,) * len(game.roles), 0, *self._settle(ranges, {}))]
+        unsettled, settled = self._settle(ranges, {})
+        stack = [
+            _Start(roles=(), place=0, counts=(0,) * len(game.roles), offer=0, unsettled=unsettled, settled=settled)
+        ]
         while stack:
             self.clock.step()
             start = stack.pop()
             offer = self._cheapest_offer(start, budget)
-            if offer is None or self._fails(start, layers, budget - game.offers[offer][1], cuts.get(start.roles)):
+            if offer is None:
+                continue
+            _, price = game.offers[offer]
+            if self._fails(start, layers, budget - price, cuts.get(start.roles)):
                 continue
             if start.unsettled:
                 stack += self._longer_starts(start._replace(offer=offer), items, block_ends)

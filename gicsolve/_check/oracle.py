@@ -53,7 +53,7 @@ def check_oracle(position: Position, step: dict[str, Any], earlier: Mapping[int,
     check_node = partial(_check_node, position, oracle, may_end=True)
     _check_tree(position, oracle, read(step, "tree", list), position.budget, check_node)
     for query, trees in exits.items():
-        require(query not in oracle.answers, "an exit is not allowed")
+        require(query not in oracle.answers, "an exit is also answered by the oracle")
         _check_exit(position, oracle, query, trees, earlier)
 
 

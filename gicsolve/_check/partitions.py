@@ -19,10 +19,11 @@ from gicsolve._model.bits import unpack
 from gicsolve._model.problem import Problem
 from gicsolve._model.stop_rules import AtMost
 
-from .fields import read, whole_numbers
-from .sums import SumBound, _huffman_length, _weighted_depth
+from .fields import read_symmetries
+from .sums import SumBound, huffman_length, weighted_depth
 
-MOST_CELLS = 1 << 25  # queries times concepts, or times answers; a step's arrays take some 30 bytes for each
+MOST_CELLS = 1 << 25  # queries times concepts, or times answers
+BYTES_PER_CELL = 64  # twice what a step's arrays take, which leaves half of the memory for the steps
 MOST_TOTAL = 1 << 60  # so that no sum overflows
 Numbers: TypeAlias = NDArray[np.int64]
 
@@ -46,7 +47,8 @@ class Partitions:
         if game.setups or game.target_extras or game.errors:
             return False
         cells = len(problem.queries) * max(problem.size, problem.most_answers)
-        return 0 < cells <= min(MOST_CELLS, memory_bytes // 64) and game.ceiling * problem.size**2 < MOST_TOTAL
+        fits = 0 < cells <= min(MOST_CELLS, memory_bytes // BYTES_PER_CELL)
+        return fits and game.ceiling * problem.size**2 < MOST_TOTAL
 
     def prove(self, step: dict[str, Any], claimed: SumBound, children: Iterable[SumBound]) -> bool:
         """Returns whether it has shown that the step holds."""
@@ -54,27 +56,29 @@ class Partitions:
         if any(each.cap < inf or each.first is not None for each in (claimed, *children)):
             return False
         concepts = np.flatnonzero(unpack(claimed.state, self.problem.size))
+        # `cells[query, place]` is the answer of the concept at that place, as an index into the flattened `extras`.
         cells = self.codes[:, concepts] + np.arange(0, self.extras.size, self.extras.shape[1])[:, None]
         sizes = np.bincount(cells.ravel(), minlength=self.extras.size).reshape(self.extras.shape)
         moves = np.flatnonzero(sizes.max(axis=1) < len(concepts))
         if len(moves) == 0 or claimed.bound >= MOST_TOTAL:
             return False
 
-        by_size = self._counting_bounds(sizes[moves], moves, len(concepts))
-        if by_size[len(concepts)] >= claimed.bound:
+        bound_for_size = self._counting_bounds(sizes[moves], moves, len(concepts))
+        if bound_for_size[len(concepts)] >= claimed.bound:
             return True
-        totals = len(concepts) * self.base_costs + (sizes * self.extras + by_size[sizes]).sum(axis=1)
+        totals = len(concepts) * self.base_costs + (sizes * self.extras + bound_for_size[sizes]).sum(axis=1)
         reaches = totals >= claimed.bound
+        # A move that counting leaves short may use the best child for each of its parts.
         proved = {child.state: child.bound for child in sorted(children, key=lambda child: child.bound)}
         for move in moves[~reaches[moves]].tolist():
             answers = self.problem.queries[move].answers
             total = int(totals[move])
             for answer, size in enumerate(sizes[move].tolist()):
                 if size > 1:
-                    total += max(0, proved.get(claimed.state & answers.mask(answer), 0) - int(by_size[size]))
+                    total += max(0, proved.get(claimed.state & answers.mask(answer), 0) - int(bound_for_size[size]))
             reaches[move] = total >= claimed.bound
 
-        symmetries = [whole_numbers(images, "a symmetry") for images in read(step, "symmetries", list, [])]
+        symmetries = read_symmetries(step)
         if not symmetries:
             return bool(reaches[moves].all())
         if any(sorted(images) != concepts.tolist() for images in symmetries):
@@ -108,9 +112,9 @@ class Partitions:
             if images.min() < 0 or (self.base_costs[images] != self.base_costs[cheapest]).any():
                 return False
             move_maps.append(images)
-        count = -1
-        while count < reaches.sum():
-            count = reaches.sum()
+        reached_before = -1
+        while reached_before < reaches.sum():
+            reached_before = reaches.sum()
             for images in move_maps:
                 reaches[cheapest] |= reaches[images]
         return bool(reaches[cheapest].all())
@@ -128,7 +132,7 @@ def _counting_bound(size: int, cheapest: int, widest: int, discount: int, full_p
     if size <= 1:
         return 0
     groups = (1,) * size
-    at_base_costs = cheapest * _huffman_length(groups, widest)
+    at_base_costs = cheapest * huffman_length(groups, widest)
     if not discount:
         return at_base_costs
-    return max(at_base_costs - discount * size, cheapest * _weighted_depth(groups, full_price_answers))
+    return max(at_base_costs - discount * size, cheapest * weighted_depth(groups, full_price_answers))

@@ -13,7 +13,8 @@ from gicsolve._model.pools import count_pools, on_pool, pool_goal
 from gicsolve._model.problem import Problem
 from gicsolve._model.statement import Statement
 
-from .fields import Lines, Rejected, read, read_numbers, require, require_numbers
+from .fields import Lines, read_numbers, require, require_numbers
+from .saved import ProofBody
 from .verdict import Proved
 
 ProofCheck: TypeAlias = Callable[[Problem, Lines, Clock], Proved]
@@ -25,19 +26,18 @@ def check_pools(instance: Instance, statement: Statement, check_one: ProofCheck,
     pools: set[frozenset[int]] = set()
     lower_bound: Exact = Fraction(0)
     upper_bound: Exact = Fraction(0)
-    for line in lines:
-        if "conclusion" in line:
-            if len(pools) < count_pools(instance, statement.pool_size, len(pools)):
-                upper_bound = INFINITY
-            require_numbers(read(line, "conclusion", dict), lower_bound=lower_bound, upper_bound=upper_bound)
-            return Proved(statement, lower_bound, upper_bound)
+    body = ProofBody(lines, clock)
+    for line in body:
         pool = read_numbers(line, "pool")
         proved = check_one(problem_on_pool(instance, statement, pool), lines, clock)
         require(proved.statement.first is None, "a pool's proof assumes a first query")
         pools.add(frozenset(pool))
         lower_bound = max(lower_bound, proved.lower_bound)
         upper_bound = max(upper_bound, proved.upper_bound)
-    raise Rejected("the file ends before its conclusion")
+    if len(pools) < count_pools(instance, statement.pool_size, len(pools)):
+        upper_bound = INFINITY
+    require_numbers(body.conclusion, lower_bound=lower_bound, upper_bound=upper_bound)
+    return Proved(statement, lower_bound, upper_bound)
 
 
 def problem_on_pool(instance: Instance, statement: Statement, pool: Sequence[int]) -> Problem:

@@ -108,7 +108,7 @@ class Position:
         if self.game.errors:
             return self._has_too_much_volume(state, budget) and self._all_conflict(survivors)
         capacity = self._capacity(budget, asked)
-        if capacity == 1 and not self.goal_is_by_size:
+        if capacity == 1 and not self.goal_is_by_size:  # the budget buys no move
             return not self.rule.is_finished(survivors)
         return survivors.bit_count() > capacity and self._all_conflict(survivors)
 
@@ -123,10 +123,8 @@ class Position:
         if cheapest == 0 or budget // cheapest > DEEPEST_VOLUME:
             return False
         depth = budget // cheapest
-        volume = 0
-        for errors, layer in enumerate(self.game.layers(state)):
-            volume += layer.bit_count() * comb(depth, errors) * (width - 1) ** errors
-        return bool(volume > self.rule.survivors * width**depth)
+        counts = map(int.bit_count, self.game.layers(state))
+        return bool(volume(counts, depth, width) > self.rule.survivors * width**depth)
 
     def _capacity(self, budget: int, asked: int | None) -> int:
         """The most concepts that the budget can finish: for goals on pairs, the most that conflict pairwise."""
@@ -144,9 +142,10 @@ class Position:
         enough_moves = self.concepts.bit_count().bit_length()
         available = []
         for kind, count in self._move_kinds:
+            cost, _ = kind
             if kind == used:
                 count -= 1
-            count = _affordable(min(count, enough_moves), kind[0], budget)
+            count = _affordable(min(count, enough_moves), cost, budget)
             if count:
                 available.append((kind, count))
         return self.rule.survivors * _most_leaves(tuple(available), budget, 1 << enough_moves)
@@ -165,9 +164,8 @@ class Position:
         capacity = self.rule.survivors
         if not self.moves:
             return capacity
-        kinds = [kind for kind, _ in self._move_kinds]
-        cheapest = kinds[0][0]
-        widest = max(width for _, width in kinds)
+        cheapest = min(cost for (cost, _), _ in self._move_kinds)
+        widest = max(width for (_, width), _ in self._move_kinds)
         finished_by_other_answers = (widest - 1) * self.rule.survivors
         for gain in reversed(self._gains[: _affordable(len(self.moves), cheapest, budget)]):
             capacity += min(gain, finished_by_other_answers)
@@ -180,6 +178,14 @@ class Position:
         concepts = self.concepts
         largest_parts = (max([(state & concepts).bit_count() for state, _ in shape]) for shape in self.moves.values())
         return sorted((concepts.bit_count() - size for size in largest_parts), reverse=True)
+
+
+def volume(counts: Iterable[int], depth: int, width: int) -> int:
+    """Returns how many sequences of `depth` answers the survivors fit, added up, if each query has `width` answers.
+
+    `counts` gives, for j = 0, 1, ..., the number of survivors that can bear j more errors.
+    """
+    return sum(count * comb(depth, errors) * (width - 1) ** errors for errors, count in enumerate(counts))
 
 
 def _affordable(count: int, cost: int, budget: int) -> int:

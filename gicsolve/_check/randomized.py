@@ -11,9 +11,18 @@ from gicsolve._model.problem import Problem
 from gicsolve._model.statement import Statement
 
 from .cost import check_cost_proof
-from .fields import MOST_BOUND_BITS, Lines, Rejected, read, read_numbers, require, require_numbers, whole_numbers
+from .fields import (
+    MOST_BOUND_BITS,
+    Lines,
+    read,
+    read_numbers,
+    read_symmetries,
+    require,
+    require_numbers,
+)
 from .position import Position
-from .split import require_every_move_to_fail
+from .saved import ProofBody
+from .split import symmetry_on_moves
 from .strategies import check_strategy
 from .verdict import Proved
 
@@ -28,16 +37,15 @@ class Lottery:
         self.totals = dict.fromkeys(problem.instance.concepts, Fraction(0))
         self.orbits = orbits_under([], problem.size)
 
-    def relabel_at_random(self, symmetries: list[object]) -> None:
+    def relabel_at_random(self, symmetries: list[list[int]]) -> None:
         """Lets the drawn strategy be relabelled by a random product of these symmetries, once they are checked.
 
         The image of a strategy charges each concept's image no more. So a concept pays at most its orbit's mean.
         """
-        permutations = [whole_numbers(images, "a symmetry") for images in symmetries]
-        if permutations:
-            start = Position(self.problem, self.problem.game.start, self.problem.game.ceiling, [], self.clock)
-            require_every_move_to_fail(start, {"symmetries": permutations}, lambda _: True)  # which checks only them
-        self.orbits = orbits_under(permutations, self.problem.size)
+        start = Position(self.problem, self.problem.game.start, self.problem.game.ceiling, [], self.clock)
+        for images in symmetries:
+            symmetry_on_moves(start, images)
+        self.orbits = orbits_under(symmetries, self.problem.size)
 
     def add(self, weight: Fraction | int, strategy: object) -> None:
         """Replays a strategy in its JSON form, and adds it to the lottery."""
@@ -66,12 +74,11 @@ def check_randomized_proof(problem: Problem, lines: Lines, clock: Clock) -> Prov
     is_unconditional = average.statement.cap is None and average.statement.first is None
     require(is_unconditional, "the proof of the least average assumes a cap or a first query")
     lottery = Lottery(problem, clock)
-    for line in lines:
-        if "conclusion" in line:
-            require_numbers(read(line, "conclusion", dict), lower_bound=average.lower_bound, upper_bound=lottery.cost)
-            return Proved(Statement.about("randomized", problem), average.lower_bound, lottery.cost)
+    body = ProofBody(lines, clock)
+    for line in body:
         if "symmetries" in line:
-            lottery.relabel_at_random(read(line, "symmetries", list))
+            lottery.relabel_at_random(read_symmetries(line))
         else:
             lottery.add(read(line, "weight", int), line.get("strategy"))
-    raise Rejected("the file ends before its conclusion")
+    require_numbers(body.conclusion, lower_bound=average.lower_bound, upper_bound=lottery.cost)
+    return Proved(Statement.about("randomized", problem), average.lower_bound, lottery.cost)

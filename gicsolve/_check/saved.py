@@ -7,9 +7,9 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any, BinaryIO
 
-from gicsolve._model.limits import Clock
+from gicsolve._model.limits import Clock, MemoryWatch
 
-from .fields import Lines, Rejected
+from .fields import Lines, Rejected, read
 
 PARSED_BYTES_PER_BYTE = 16  # the memory that JSON takes once it is read
 BLOCK_BYTES = 1 << 22
@@ -69,6 +69,25 @@ class SavedFile:
         if not isinstance(data, dict):
             raise Rejected("expected a JSON object")
         return data
+
+
+class ProofBody:
+    """The lines of a proof up to its next conclusion. Once they have all been read, that is in `conclusion`."""
+
+    conclusion: dict[str, Any]
+
+    def __init__(self, lines: Lines, clock: Clock):
+        self._lines = lines
+        self._memory = MemoryWatch(clock)
+
+    def __iter__(self) -> Lines:
+        for line in self._lines:
+            if "conclusion" in line:
+                self.conclusion = read(line, "conclusion", dict)
+                return
+            yield line
+            self._memory.check()
+        raise Rejected("the file ends before its conclusion")
 
 
 def is_proof(head: dict[str, Any]) -> bool:

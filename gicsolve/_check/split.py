@@ -6,16 +6,17 @@ symmetry. `relabel` carries a bound over to a state that differs only in the nam
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gicsolve._model.bits import members, pack, unpack
 from gicsolve._model.stop_rules import SameClass, SharedOutput
 
-from .fields import Rejected, read, read_numbers, require, whole_numbers
+from .fields import Rejected, read_numbers, read_symmetries, require
 from .position import LowerBound, Position
 
 
@@ -32,10 +33,9 @@ def require_every_move_to_fail(
     position: Position, step: dict[str, Any], fails: Callable[[int], bool], weights: Sequence[int] | None = None
 ) -> None:
     """Each move must fail, or be the image of one that does. The step's symmetries must keep any `weights`."""
-    failing = set(filter(fails, position.moves))
-    symmetries = [whole_numbers(images, "a symmetry") for images in read(step, "symmetries", list, [])]
-    if symmetries:
-        failing = _with_images(position, failing, symmetries)
+    symmetries = read_symmetries(step)
+    # A symmetry takes strategies to strategies of no greater cost, so a move fails if its image does.
+    failing = with_images(filter(fails, position.moves), [symmetry_on_moves(position, each) for each in symmetries])
     if weights:
         for images in symmetries:
             pairs = zip(members(position.concepts), images, strict=True)
@@ -45,17 +45,16 @@ def require_every_move_to_fail(
             raise Rejected(f"no answer of query {position.problem.queries[move].name!r} is shown to be too hard")
 
 
-def _with_images(position: Position, failing: set[int], symmetries: list[list[int]]) -> set[int]:
-    """A symmetry takes strategies to strategies of no greater cost, so a move fails if its image does."""
-    move_maps = [symmetry_on_moves(position, images) for images in symmetries]
-    # A permutation has finite order, so following images reaches the pre-images too.
-    pending = list(failing)
+def with_images(moves: Iterable[int], symmetries: Sequence[Mapping[int, int] | NDArray[np.intp]]) -> set[int]:
+    """Returns the orbits of these moves. A permutation has finite order, so images lead to the pre-images too."""
+    found = set(moves)
+    pending = list(found)
     while pending:
         move = pending.pop()
-        fresh = {image_of[move] for image_of in move_maps} - failing
-        failing |= fresh
+        fresh = {int(image_of[move]) for image_of in symmetries} - found
+        found |= fresh
         pending += fresh
-    return failing
+    return found
 
 
 def symmetry_on_moves(position: Position, images: list[int]) -> dict[int, int]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import Any
 
 from gicsolve._model.bounds import exhaustive_bound
@@ -30,7 +29,7 @@ def check_strategy(problem: Problem, data: Any, clock: Clock, *, partial: bool =
 
     def check_leaf(step: int, alive: Sequence[int]) -> None:
         clock.step()
-        number = step - 1 if step else data["root"]  # a plan starts with a copy of its root
+        number = node_of_step(data, step)
         leaf = data["nodes"][number]
         names = set(map(str, read(leaf, "concepts", list, [])))
         classes = set(map(str, read(leaf, "classes", list, [])))
@@ -50,13 +49,17 @@ def check_strategy(problem: Problem, data: Any, clock: Clock, *, partial: bool =
     return replay(problem, plan, clock, check_leaf, partial=partial)
 
 
+def node_of_step(data: dict[str, Any], step: int) -> int:
+    """Returns the number of the saved node that a step of its plan stands for. Step 0 is a copy of the root."""
+    return step - 1 if step else int(data["root"])
+
+
 def upper_bound_from(strategy: Strategy, problem: Problem, objective: Objective, first: str | None) -> Exact:
     """Returns the strategy's value, once it is checked that it keeps to the cap and to any forced first query."""
     require(first is None or strategy.nodes[0].query == first, "the strategy starts with another query")
     if objective.cap == "best":  # the strategy may be above the least worst case, which is not known
         return INFINITY
-    if isinstance(objective.cap, Fraction):
-        require(strategy.worst_cost <= objective.cap, "the strategy breaks the cap")
+    require(objective.admits(strategy), "the strategy breaks the cap")
     return objective.value_of(problem, strategy)
 
 

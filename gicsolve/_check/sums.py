@@ -36,27 +36,29 @@ class SumBound(NamedTuple):
 
 
 def check_sum(
-    position: Position, step: dict[str, Any], claimed: SumBound, children: Iterable[SumBound], *, by_size: bool
+    position: Position, step: dict[str, Any], claimed: SumBound, children: Iterable[SumBound], minimize: str
 ) -> None:
-    sums = _Sums(position, claimed.cap, children, by_size)
+    """Checks a step on the size, or on the total if `minimize` is "average"."""
+    counts_questions = minimize == "size"
+    sums = _Sums(position, claimed.cap, children, counts_questions)
     if claimed.first is not None:
         require(sums.reaches(claimed.first, claimed.bound), "the first query is not shown to come to the bound")
-    elif sums.counting_bound(position.concepts, None, True) < claimed.bound:
-        weights = None if by_size else position.problem.weights
+    elif sums.counting_bound(position.concepts, used=None, with_kraft=True) < claimed.bound:
+        weights = None if counts_questions else position.problem.weights
         require_every_move_to_fail(position, step, lambda move: sums.reaches(move, claimed.bound), weights)
 
 
 class _Sums:
     """Lower bounds on the total or the size of the states within one position."""
 
-    def __init__(self, position: Position, cap: float, children: Iterable[SumBound], by_size: bool):
+    def __init__(self, position: Position, cap: float, children: Iterable[SumBound], counts_questions: bool):
         self.position = position
         self.problem = position.problem
         self.game = position.game
         self.cap = cap
-        self.by_size = by_size
-        self.weights = [1] * self.problem.size if by_size else self.problem.weights
-        self.is_weighted = not by_size and bool(self.problem.priors)
+        self.counts_questions = counts_questions
+        self.weights = [1] * self.problem.size if counts_questions else self.problem.weights
+        self.is_weighted = not counts_questions and bool(self.problem.priors)
         self.children: dict[int, list[SumBound]] = {}  # by their survivors
         for child in children:
             require(child.first is None, "a child has a first query")
@@ -71,7 +73,7 @@ class _Sums:
         branches = self.game.branches(position.state, query)
         if self.cap < inf and any(position.is_too_hard(state, position.budget - price) for _, price, state in branches):
             return True
-        if self.by_size:
+        if self.counts_questions:
             paid = 1
             branches = self._with_own_subtree(branches)
         else:
@@ -105,7 +107,7 @@ class _Sums:
         For a size the child may be about a subset, since a tree for the state has one for the subset within it.
         """
         children: Iterable[SumBound] = self.children.get(state & self.problem.everything, ())
-        if self.by_size:
+        if self.counts_questions:
             children = chain.from_iterable(self.children.values())
         return max((child.bound for child in children if child.cap >= cap and not child.state & ~state), default=0)
 
@@ -121,17 +123,17 @@ class _Sums:
             return inf
         cheapest, widest = levels[0]
         groups = self._groups(concepts)
-        if self.by_size:
+        if self.counts_questions:
             return max(1, ceil(Fraction(len(groups) - 1, widest - 1)))
         weight = self._weight_of(concepts)
-        paid_by_groups: float = cheapest * _huffman_length(groups, widest)
+        paid_by_groups: float = cheapest * huffman_length(groups, widest)
         if with_kraft:
             paid_by_groups = max(paid_by_groups, _kraft_bound(groups, levels))
         at_base_costs = max(paid_by_groups + cheapest * (weight - sum(groups)), cheapest * weight)
         discount, full_price_answers = self._discounts
         if not discount:
             return at_base_costs
-        return max(at_base_costs - discount * weight, cheapest * _weighted_depth(groups, full_price_answers))
+        return max(at_base_costs - discount * weight, cheapest * weighted_depth(groups, full_price_answers))
 
     def _list_levels(self, used: MoveKind | None) -> Levels:
         """No path repeats a move. So its first d cost at least the d cheapest, and are no wider than the d widest."""
@@ -177,7 +179,7 @@ class _Sums:
 
 
 @lru_cache(4096)
-def _huffman_length(groups: Groups, symbols: int) -> int:
+def huffman_length(groups: Groups, symbols: int) -> int:
     """The weighted length of the groups' Huffman code with so many symbols."""
     padding = -(len(groups) - 1) % (symbols - 1)  # weights of 0, so that every merge is full
     heap = [0] * padding + sorted(groups)
@@ -189,7 +191,7 @@ def _huffman_length(groups: Groups, symbols: int) -> int:
     return length
 
 
-def _weighted_depth(groups: Groups, width: int) -> int:
+def weighted_depth(groups: Groups, width: int) -> int:
     """The least sum of weight times depth, if each node finishes at most one group and has `width` children."""
     total = depth = placed = 0
     while placed < len(groups):

@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import inspect
 import json
 import math
 import random
@@ -13,8 +14,8 @@ from pathlib import Path
 
 import brute
 import pytest
+from damage import damage
 from helpers import goal_of, instance_of
-from test_damaged_proofs import damage
 
 import gicsolve
 from gicsolve import Goal, Limits
@@ -125,6 +126,26 @@ def test_a_limit_is_no_pass(cli, proof, save, monkeypatch):
     monkeypatch.setattr("gicsolve._check.cost.check_oracle", lambda *_: signal.raise_signal(signal.SIGINT))
     monkeypatch.setattr("gicsolve._check.cost.Position.is_too_hard", lambda *_: not signal.raise_signal(signal.SIGINT))
     assert cli("check", "warmuth", proof).status == 130
+
+
+def test_a_file_too_deep_for_python_gets_a_verdict(save):
+    instance = gicsolve.load("singletons:n=130")
+    result = gicsolve.pac("singletons:n=2", epsilon="1/999", delta="1/999").to_json()
+    result |= {"concepts": 130, "lower_bound": "129", "upper_bound": "129", "value": "129"}
+    result["masses"] = dict.fromkeys(instance.points, "1/130")
+    result["worlds"] = [{"target": name, "weight": 1} for name in instance.concepts[-2:]]
+    usual_depth = sys.getrecursionlimit()
+    sys.setrecursionlimit(len(inspect.stack(0)) + 100)
+    try:
+        verdict = gicsolve.check(instance, save(result))
+    finally:
+        sys.setrecursionlimit(usual_depth)
+    assert (verdict.status, verdict.stopped_by) == ("limit", "size")
+
+
+def test_a_stopped_budgeted_cost_is_said_to_have_no_witness(save):
+    result = gicsolve.measure("budgeted", "warmuth", delta="1/3", limits=Limits(node_limit=0))
+    assert "holds no witness" in gicsolve.check("warmuth", save(result.to_json())).message
 
 
 def test_checking_imports_no_solver():

@@ -206,7 +206,7 @@ def test_the_quick_check_of_a_total_accepts_only_what_the_rule_does(tmp_path, mo
             outcomes[accepted, "symmetries" in step] += 1
             if accepted:
                 position = cost.Position(partitions.problem, claim.state, partitions.problem.game.ceiling, [], Clock())
-                cost.check_sum(position, changed, claim, kept, by_size=False)
+                cost.check_sum(position, changed, claim, kept, "average")
         assert quick(partitions, step, claimed, children)
         return True
 

@@ -12,7 +12,7 @@ from functools import cache
 from math import ceil, lcm
 from typing import Any, NamedTuple
 
-from gicsolve._check.fields import read, read_exact_bound, require, require_same
+from gicsolve._check.fields import Rejected, read, read_exact_bound, require, require_concept_count, require_same
 from gicsolve._check.verdict import Proved
 from gicsolve._model.bits import members, pack
 from gicsolve._model.exact import INFINITY, Exact, read_exact
@@ -39,7 +39,7 @@ class _World(NamedTuple):
 
 def check_pac_result(instance: Instance, data: dict[str, Any], clock: Clock) -> Proved:
     check_pool_form(instance)
-    require(read(data, "concepts", int) == len(instance.concepts), "the result is about another number of concepts")
+    require_concept_count(data, len(instance.concepts))
     epsilon, delta = (read_exact(read(data, key, str), f'"{key}"') for key in ("epsilon", "delta"))
     require(0 < epsilon < 1 and 0 < delta < 1, '"epsilon" or "delta" is not between 0 and 1')
     lower_bound, upper_bound = read_exact_bound(data, "lower_bound"), read_exact_bound(data, "upper_bound")
@@ -71,16 +71,18 @@ def _check_worlds(
     if error > delta or (error > 0 and len(pool) == 1):  # on one point the sample is constant, and so is the learner
         return
     require(error == delta, f"under these masses and worlds a cheaper strategy fails with a chance of only {error}")
-    # A learner would now have to fail with a chance of exactly δ in each world. Any of three arguments rules that out.
+    # A learner would now have to fail with a chance of exactly δ in each world. Any of the arguments under "Ties" rules
+    # that out: the bad sets are known; δ has a prime that the masses lack; or a constant sample does worse.
     if not any(world.is_near for world in worlds):
         return
-    if pow(lcm(*(mass.denominator for mass in masses)), delta.denominator.bit_length(), delta.denominator):
+    common_denominator = lcm(*(mass.denominator for mass in masses))
+    if pow(common_denominator, delta.denominator.bit_length(), delta.denominator) != 0:
         return
     for point in range(len(pool)):
         queries = [number for number, query in enumerate(game.queries) if set(query.points or ()) == {point}]
         if _least_error(game, worlds, queries, budget, clock) > delta:
             return
-    require(False, "a cheaper strategy fails with a chance of exactly δ, and no argument settles that tie")
+    raise Rejected("a cheaper strategy fails with a chance of exactly δ, and no argument settles that tie")
 
 
 def _read_masses(instance: Instance, record: object, key: str) -> list[Fraction]:
@@ -97,7 +99,7 @@ def _read_worlds(
     table = label_table(instance)
     pool = [instance.points.index(point) for point in pooled.points]
     labellings = label_table(pooled).tolist()
-    mass_of = _measure(masses)
+    mass_of = _weigher(masses)
     worlds = []
     for stated in read(data, "worlds", list):
         clock.step()
@@ -106,7 +108,7 @@ def _read_worlds(
         require(weight > 0, "a world has no weight")
         answers = _read_answers(pooled, labellings.index(table[target, pool].tolist()), stated)
         # A small step from the masses towards these takes a set across ε only if it weighs exactly ε.
-        mass_towards = _measure(_read_masses(instance, stated, "towards")) if "towards" in stated else mass_of
+        mass_towards = _weigher(_read_masses(instance, stated, "towards")) if "towards" in stated else mass_of
         differences = map(pack, table != table[target])
         outputs = [
             output
@@ -117,7 +119,7 @@ def _read_worlds(
     return worlds
 
 
-def _measure(masses: Sequence[Fraction]) -> Callable[[int], Fraction]:
+def _weigher(masses: Sequence[Fraction]) -> Callable[[int], Fraction]:
     """Returns the function that gives the mass of a mask of points."""
     return cache(lambda points: sum((masses[point] for point in members(points)), Fraction(0)))
 
@@ -156,9 +158,10 @@ def _least_error(game: Game, worlds: list[_World], queries: Sequence[int], budge
             parts: Counter[int] = Counter()
             for world in members(alive):
                 parts[worlds[world].answers[query]] |= 1 << world
-            following = [(parts[each.answer], each.state, left - each.price) for each in branches if parts[each.answer]]
-            if following[0][:2] != (alive, state):  # or else the query tells nothing
-                least = min(least, sum(least_wrong(*each) for each in following))
+            met = [branch for branch in branches if parts[branch.answer]]
+            tells_nothing = len(met) == 1 and met[0].state == state
+            if not tells_nothing:
+                least = min(least, sum(least_wrong(parts[answer], after, left - price) for answer, price, after in met))
         return least
 
     return Fraction(least_wrong((1 << len(worlds)) - 1, game.start, budget), sum(world.weight for world in worlds))

@@ -17,7 +17,7 @@ from gicsolve._model.bits import members
 from gicsolve._model.equal_concepts import group_equal
 from gicsolve._model.exact import INFINITY, Exact, read_exact
 
-from .witness import ZERO, Witness
+from .witness import NO_WITNESS, ZERO, Witness
 
 _UNFINISHED = "some answers to the queries leave an unfinished set"
 
@@ -32,7 +32,7 @@ def oracle_masks(witness: Witness) -> list[int]:
 
 def check_certificate(witness: Witness) -> Fraction:
     """The oracle's answers to the certificate's queries must finish the whole class."""
-    oracle_masks(witness)
+    oracle_masks(witness)  # which checks that the oracle is whole
     names = [witness.instance.query_names[query] for query in witness.distinct("certificate", witness.query)]
     answers = {name: witness.data["oracle"][name] for name in names}
     return witness.price(witness.certificate(answers, witness.problem.everything))
@@ -152,6 +152,7 @@ def check_budgeted(witness: Witness) -> Exact:
     if "alike" in witness.data:
         _require_too_alike(witness, needed)
         return INFINITY
+    require("nodes" in witness.data, NO_WITNESS)
     nodes = read(witness.data, "nodes", list)
     right = 0
     worst_cost = ZERO

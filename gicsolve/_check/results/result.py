@@ -9,7 +9,15 @@ from itertools import pairwise
 from typing import Any
 
 from gicsolve._check.cost import read_capped
-from gicsolve._check.fields import Rejected, read, read_exact_bound, require, require_numbers, require_same
+from gicsolve._check.fields import (
+    Rejected,
+    read,
+    read_exact_bound,
+    require,
+    require_concept_count,
+    require_numbers,
+    require_same,
+)
 from gicsolve._check.pools import problem_on_pool
 from gicsolve._check.position import Position
 from gicsolve._check.split import check_split
@@ -36,11 +44,11 @@ from gicsolve._model.strategy import Strategy
 
 from . import queries
 from .quantities import MEASURES, has_goal
-from .witness import ZERO, Witness
+from .witness import NO_WITNESS, ZERO, Witness
 
 _OBJECTIVES = {quantity: minimize for minimize, quantity in QUANTITIES.items()}
+# The fields that tell how a run went, and claim nothing about the instance.
 _ON_THE_RUN = {"format", "reading", "status", "stopped_by", "engine", "seconds", "search_seconds", "nodes", "stats"}
-_NO_WITNESS = "the result holds no witness; a run that stops at a limit may have none"
 
 
 class ResultFields(Witness):
@@ -80,7 +88,7 @@ def check_result(
     quantity = statement.quantity
     require(quantity in (*_OBJECTIVES, "gic", *MEASURES), f"results of {quantity!r:.40} cannot be checked")
     check_prices(instance, quantity)
-    require(read(data, "concepts", int) == problem.size, "the result is about another number of concepts")
+    require_concept_count(data, problem.size)
     require_same(data, merged=merged_concepts(instance, statement.goal), weighted=statement.weighted)
     result = ResultFields(problem, data, clock)
     if statement.pool_size is not None:
@@ -257,7 +265,7 @@ def _check_infinite(result: ResultFields, statement: Statement) -> Proved:
 def _check_measure(result: ResultFields, statement: Statement) -> Proved:
     measure = MEASURES[statement.quantity]
     witness = Witness(result.problem, read(result.data, "witness", dict), result.clock)
-    require(measure.main_field in witness.data, _NO_WITNESS)
+    require(measure.main_field in witness.data, NO_WITNESS)
     found = measure.check(witness)
     bound = found if found == INFINITY else Fraction(found)
     result.checked.add("witness")
@@ -273,7 +281,7 @@ def _check_measure(result: ResultFields, statement: Statement) -> Proved:
 
 def _check_oracle_and_certificate(result: ResultFields, statement: Statement) -> Proved:
     """This bounds one oracle's cheapest certificate from above, and so bounds GIC from neither side."""
-    require("certificate" in result.data, _NO_WITNESS)
+    require("certificate" in result.data, NO_WITNESS)
     cost = queries.check_certificate(result)
     require(result.number("lower_bound") <= cost, "the certificate costs less than the lower bound that it stands for")
     result.checked |= {"quantity", "oracle", "certificate"}
@@ -287,9 +295,8 @@ def _check_worst_pool(result: ResultFields, instance: Instance, statement: State
         return Proved(replace(statement, pool_cost=True), ZERO, INFINITY)
     if "pool" not in data:
         return Proved(statement, ZERO, INFINITY)
-    on_pool = ResultFields(
-        problem_on_pool(instance, statement, result.distinct("pool", result.point)), data, result.clock
-    )
+    pool = result.distinct("pool", result.point)
+    on_pool = ResultFields(problem_on_pool(instance, statement, pool), data, result.clock)
     proved = Proved(statement, ZERO, INFINITY)
     if "unsplittable" in data:
         proved = _check_infinite(on_pool, statement)

@@ -14,6 +14,7 @@ from gicsolve._model.limits import Clock
 from gicsolve._model.problem import Problem
 
 ZERO = Fraction(0)
+NO_WITNESS = "the result holds no witness; a run that stops at a limit may have none"
 
 
 class Witness:
