@@ -56,6 +56,12 @@ class Position:
         debt = game.greatest_debt(self.state) if self.alive else 0
         return (self.paid + debt) * game.unit
 
+    @property
+    def layers_among_alive(self) -> list[int]:
+        """The state's layers, with the survivors numbered afresh."""
+        layers = self.problem.game.layers(self.state)
+        return [mask_of(place for place, h in enumerate(self.alive) if layer >> h & 1) for layer in layers]
+
 
 class Advice(NamedTuple):
     """The next query, or None at the end. Following `strategy` from `node` costs at most `cost` more."""
@@ -70,7 +76,10 @@ class Advice(NamedTuple):
 
 
 class Adviser:
-    """The worst case is solved afresh at each turn. Another objective is not, while its best strategy still applies."""
+    """Gives the next question in each position of one game.
+
+    The worst case is solved afresh at each turn. Another objective is not, while its best strategy still applies.
+    """
 
     guesses = False  # whether its strategies end before the result is certain
 
@@ -154,7 +163,7 @@ class Adviser:
 
     def _rest(self, position: Position, clock: Clock) -> Problem:
         """Return the problem that is left. A query with prices by target stays in it, as answered, for its debts."""
-        problem, game, alive = self.problem, self.problem.game, position.alive
+        problem, game = self.problem, self.problem.game
         if not position.used:
             return problem
         owed = set(members(game.asked(position.state))) & game.target_extras.keys()
@@ -162,10 +171,11 @@ class Adviser:
         answered = Answers(["answered"], [0] * problem.size)
         queries = [replace(problem.queries[q], answers=answered) if q in owed else problem.queries[q] for q in kept]
         setups = [game.setups[setup] for setup in members(game.unpaid(position.state))]
-        rest = problem.narrowed(alive, queries, setups, clock)
-        layers = [mask_of(i for i, h in enumerate(alive) if layer >> h & 1) for layer in game.layers(position.state)]
+        rest = problem.narrowed(position.alive, queries, setups, clock)
         asked = mask_of(place for place, query in enumerate(kept) if query in owed and place in rest.game.target_extras)
-        return rest.starting_from(rest.game.state_of(layers, rest.game.unpaid(rest.game.start), asked))
+        return rest.starting_from(
+            rest.game.state_of(position.layers_among_alive, rest.game.unpaid(rest.game.start), asked)
+        )
 
     def _solve(self, rest: Problem, position: Position, clock: Clock) -> Result:
         """Solve the rest within what is left of the cap; or, if that cannot be, within the lowest cap that can."""
@@ -174,6 +184,7 @@ class Adviser:
         rest = rest.in_rounds(None if rounds is None else max(1, rounds - position.rounds), self.problem.round_cost)
 
         def solve(own_cap: Fraction | None) -> Result:
+            """With None, the cap is the lowest that can be met, if the game has a cap at all."""
             objective = self.objective._replace(cap="best" if own_cap is None and cap is not None else own_cap)
             options = SearchOptions(None if position.used else self.first, objective=objective)
             # Overlapping answers can make a strategy far larger than its class, so half the time is kept to check it.
@@ -205,17 +216,18 @@ class Adviser:
         if self.first is not None and not position.used:
             return self.first
         alive = np.array(position.alive)
-        weights, late = prior_weights(problem)[alive], clock.with_grace()
-        best: tuple[bool, float, int] | None = None
+        weights = prior_weights(problem)[alive]
+        late = clock.with_grace()
+        merits: dict[int, tuple[bool, float]] = {}  # of the queries that may help, in rising order of the queries
         for block in self._blocks([query for query in range(len(problem.queries)) if query not in position.closed]):
             ratings = DoubtTable(problem, block).rate(alive, weights, problem.game.unpaid(position.state))
-            for query, rate, is_sure, may_help in zip(block, *ratings[1:], strict=True):
+            rows = zip(block, ratings.rates, ratings.is_sure_to_help, ratings.may_help, strict=True)
+            for query, rate, is_sure, may_help in rows:
                 if is_sure or (may_help and query not in position.used):
-                    rated = bool(is_sure), float(rate), -query
-                    best = rated if best is None else max(best, rated)
-            if best and (late.interrupted or not late.seconds_left):
+                    merits[query] = bool(is_sure), float(rate)
+            if merits and (late.interrupted or not late.seconds_left):
                 break
-        return None if best is None else -best[2]
+        return max(merits, key=merits.__getitem__, default=None)
 
     def _blocks(self, queries: Sequence[int]) -> Iterator[list[int]]:
         block, cells = [], 0

@@ -30,7 +30,7 @@ from .adviser import Advice, Adviser, Position
 
 
 class ChanceAdviser(Adviser):
-    """It follows one strategy to its end, as only that keeps the promised chance of being right.
+    """An adviser that follows one strategy to its end, as only that keeps the promised chance of being right.
 
     Where a test is skipped, or its answer is unsure, it solves the rest afresh. A confidence sets the budget at the
     start, and from then on the aim is the least error within what is left of it.
@@ -69,7 +69,8 @@ class ChanceAdviser(Adviser):
         else:
             found = solver.least_loss(None if self.budget is None else self.budget - position.paid)
             is_optimal = found.lower_bound == found.upper_bound
-        strategy = guessing_strategy(self.chancy, found.lottery[0][1])
+        _, played = found.lottery[0]
+        strategy = guessing_strategy(self.chancy, played)
         advice = Advice(
             None, optimal=is_optimal, strategy=strategy, stopped_by=None if is_optimal else clock.stopped_by
         )

@@ -64,13 +64,8 @@ class Contest:
             if clock is None:
                 clock = self.clock
             if clock.is_overdue:
-                return make_result(
-                    Statement.about("cost_complexity", self.problem),
-                    Fraction(0),
-                    INFINITY,
-                    self.problem.instance,
-                    clock,
-                )
+                statement = Statement.about("cost_complexity", self.problem)
+                return make_result(statement, Fraction(0), INFINITY, self.problem.instance, clock)
             self._optimum = cost_complexity(self.problem, clock)
         return self._optimum
 
@@ -90,7 +85,7 @@ class Contest:
         if learner == "splitting":
             narrowed = noiseless.splitting_problem(problem)
             return self._follow(narrowed, ratio_learner(narrowed, clock))
-        if learner == "ratio" or self.greedy.unsplittable:  # then no learner finishes
+        if learner == "ratio" or self.greedy.unsplittable:  # if a set is unsplittable, no learner finishes
             return self._follow(problem, self.greedy)
         if learner == "optimal":
             best = self.optimum(clock)

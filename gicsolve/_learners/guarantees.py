@@ -49,7 +49,7 @@ class Guarantees:
         result = self.quantities.result("average", side_clock(self.clock))
         return result.lower_bound, result.upper_bound
 
-    def times_gic(self, source: str, expression: str, factor: Value) -> Bound:
+    def _times_gic(self, source: str, expression: str, factor: Value) -> Bound:
         """The guarantee that is GIC times a factor."""
         gic, words = self.gic
         value = None if gic == INFINITY else plain_number(factor * gic)
@@ -60,7 +60,7 @@ class Guarantees:
         problem, game = self.problem, self.problem.game
         kinds = price_kinds(problem.instance)
         costs = sorted(game.dearest_prices, reverse=True)
-        excess = max(problem.size - problem.rule.survivors, 0)
+        excess = max(problem.size - problem.rule.survivors, 0)  # the concepts that may have to be ruled out
         if learner == "splitting" and kinds <= {BY_ANSWER}:
             bound = self._splitting()
             if bound is not None:
@@ -68,17 +68,17 @@ class Guarantees:
         # Theorem 2.1 counts the concepts or pairs that a certificate must remove. A goal of outputs is about neither.
         if learner in ("ratio", "optimal") and kinds <= {BY_ANSWER} and not problem.goal.asks_for_output:
             steps = excess if self._counts_concepts else problem.potential(problem.everything)
-            return self.times_gic(HANNEKE, f"H({steps})", harmonic(steps))
+            return self._times_gic(HANNEKE, f"H({steps})", harmonic(steps))
         if learner == "halving" and self._counts_concepts and not kinds:
             # It is the ratio learner of the same queries at cost 1, whose GIC is at most GIC over the least cost.
             spread = Fraction(costs[0], costs[-1]) if costs else Fraction(1)
             expression = f"H({excess})"
             if spread > 1:
                 expression += f"·{spread}, the dearest cost over the cheapest"
-            return self.times_gic(HANNEKE, expression, harmonic(excess) * spread)
+            return self._times_gic(HANNEKE, expression, harmonic(excess) * spread)
         if learner == "spy" and has_clean_answers(problem.instance) and kinds <= {SETUPS}:
             # A round costs at most GIC, and an answer that departs from the majority keeps half or fewer.
-            return self.times_gic("Hegedüs", f"⌊log₂ {problem.size}⌋", problem.size.bit_length() - 1)
+            return self._times_gic("Hegedüs", f"⌊log₂ {problem.size}⌋", problem.size.bit_length() - 1)
         dearest = costs[:excess]
         words = f"the {len(dearest)} dearest queries"
         if SETUPS in kinds:
@@ -99,4 +99,4 @@ class Guarantees:
             if isinstance(rho.lower_bound, Fraction) and rho.lower_bound:
                 words = f"1 + ln({edges})/ρ, with ρ {'=' if rho.value is not None else '≥'} {rho.lower_bound}"
                 return Bound("So, §3.2", words, plain_number(1 + ln(edges) / rho.lower_bound))
-        return self.times_gic(HANNEKE, f"H({edges})", harmonic(edges)) if all(instance.masses) else None
+        return self._times_gic(HANNEKE, f"H({edges})", harmonic(edges)) if all(instance.masses) else None

@@ -5,7 +5,6 @@ from __future__ import annotations
 from fractions import Fraction
 from math import gcd
 
-from gicsolve._model.bits import mask_of
 from gicsolve._model.exact import INFINITY
 from gicsolve._model.item_instance import ItemInstance, needs_no_list
 from gicsolve._model.items import Sets
@@ -21,7 +20,7 @@ from .adviser import Advice, Adviser, Position
 
 
 class ItemAdviser(Adviser):
-    """Its `problem` has only the queries that have come up so far. Each keeps its number as more are added."""
+    """An adviser whose `problem` has only the queries that have come up so far. Each keeps its number."""
 
     def __init__(self, instance: ItemInstance, bare: Problem, objective: Objective):
         """`bare` is the problem with its goal and errors, and no query."""
@@ -52,13 +51,10 @@ class ItemAdviser(Adviser):
 
     def _rest(self, position: Position, clock: Clock) -> Problem:
         rest = self.problem.narrowed(position.alive, [], [], clock)
-        layers = []
-        for layer in self.problem.game.layers(position.state):
-            layers.append(mask_of(place for place, concept in enumerate(position.alive) if layer >> concept & 1))
-        return rest.starting_from(rest.game.state_of(layers))
+        return rest.starting_from(rest.game.state_of(position.layers_among_alive))
 
     def _solve(self, rest: Problem, position: Position, clock: Clock) -> Result:
-        """Once the goal is out of reach, it has no strategy, as narrowing the candidates needs the list."""
+        """Solve the rest. A goal that allows ambiguity needs the list of queries, and so gets no strategy."""
         if not needs_no_list(rest.goal):
             statement = Statement.about(self.objective.quantity, rest)
             return make_result(statement, Fraction(0), INFINITY, rest.instance, clock)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from gicsolve._model.errors import InternalError
 from gicsolve._model.exact import INFINITY, Exact
@@ -108,7 +108,7 @@ def describe(
     if strategy is not None:
         if target is None:
             target = max(strategy.costs, key=strategy.costs.__getitem__)
-        run = hardest_run(problem, strategy, target)
+        run = _hardest_run(problem, strategy, target)
         average_high = min(average_high, strategy.average_cost)
     return Learning(
         learner=learner_name(learner),
@@ -154,27 +154,33 @@ def learner_name(learner: object) -> str:
     return learner if isinstance(learner, str) else getattr(learner, "__name__", type(learner).__name__)
 
 
-def hardest_run(problem: Problem, strategy: Strategy, target: str) -> dict[str, Any]:
+class _Branch(NamedTuple):
+    answer: int
+    price: Fraction  # for the target
+    child: int
+
+
+def _hardest_run(problem: Problem, strategy: Strategy, target: str) -> dict[str, Any]:
     """The dearest transcript that is true of the target, checked against the strategy's price for it."""
     instance, nodes = problem.instance, strategy.nodes
     concept = concept_index(instance, target)
+    own_name = instance.concepts[concept]  # the target may be another name of a merged concept
 
-    def true_answers(number: int) -> list[tuple[int, Fraction, int]]:
-        """Each with what the target pays for it, and the node that follows."""
+    def true_answers(number: int) -> list[_Branch]:
         node = nodes[number]
         if node.query is None:
             return []
         answers = problem.queries[query_index(instance, node.query)].answers
-        rebate = node.cost - node.target_costs.get(instance.concepts[concept], node.cost)
-        return [(a, node.price(answers.names[a]) - rebate, node.answers[answers.names[a]]) for a in answers.of(concept)]
+        names = {answer: answers.names[answer] for answer in answers.of(concept)}
+        return [_Branch(answer, node.price(name, own_name), node.answers[name]) for answer, name in names.items()]
 
-    branches: dict[int, list[tuple[int, Fraction, int]]] = {}
+    branches: dict[int, list[_Branch]] = {}
     stack = [strategy.root]
     while stack:
         number = stack.pop()
         if number not in branches:
             branches[number] = true_answers(number)
-            stack += (child for _, _, child in branches[number])
+            stack += (branch.child for branch in branches[number])
     ahead: dict[int, Fraction] = {}  # the most that the target can still pay, from each node
     for number in sorted(branches, reverse=True):  # branches lead forward
         ahead[number] = max((price + ahead[child] for _, price, child in branches[number]), default=Fraction(0))
@@ -185,12 +191,12 @@ def hardest_run(problem: Problem, strategy: Strategy, target: str) -> dict[str, 
     while (name := nodes[number].query) is not None:
         query = problem.queries[query_index(instance, name)]
         setups = tuple(nodes[number].setups)
-        answer, price, number = max(branches[number], key=lambda branch: branch[1] + ahead[branch[2]])
+        answer, price, number = max(branches[number], key=lambda branch: branch.price + ahead[branch.child])
         alive &= query.answers.masks[answer]
         transcript.append(Exchange(name, query.answers.names[answer], price, alive.bit_count(), setups))
     cost = sum((exchange.cost for exchange in transcript), Fraction(0))
     ends_rightly = (alive >> concept) & 1 and problem.rule.is_finished(alive)
-    if not ends_rightly or cost != strategy.costs[instance.concepts[concept]]:
+    if not ends_rightly or cost != strategy.costs[own_name]:
         raise InternalError("the transcript does not force the learner's cost", place=instance.name)
     return {"target": target, "target_cost": cost, "transcript": transcript, "survivors": names_of(problem, alive)}
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 
+from gicsolve._measures.closed_forms import consistent_sample_size
 from gicsolve._measures.quantities import Quantities, side_clock
 from gicsolve._model.distances import Distances
 from gicsolve._model.errors import InputError
@@ -17,7 +17,7 @@ from gicsolve._model.instance import Instance, concept_index
 from gicsolve._model.limits import Clock
 from gicsolve._model.pools import on_pool
 from gicsolve._model.price_kinds import price_kinds
-from gicsolve._model.reals import exp, ln, log2, plain_number
+from gicsolve._model.reals import exp, log2, plain_number
 from gicsolve._model.records import Bound
 from gicsolve._model.shapes import is_binary
 from gicsolve._model.sizes import MAX_SAMPLE
@@ -36,9 +36,7 @@ def learn_from_pool(
     It outputs the first concept that has the labels found.
     """
     distances = Distances(instance)
-    if target is not None:
-        concept_index(instance, target)
-    draws = math.ceil(ln(distances.size / delta) / epsilon)
+    draws = consistent_sample_size(distances.size, epsilon, delta)
     if draws > MAX_SAMPLE:
         raise InputError("the pool would take more than 10^14 draws", place=option("epsilon"))
     counts = np.random.default_rng(seed).multinomial(draws, np.array(instance.masses, np.float64))

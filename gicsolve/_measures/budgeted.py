@@ -29,26 +29,27 @@ from .request import Measured, MeasureRequest, WitnessText, tree_lines
 
 
 def budgeted_cost(request: MeasureRequest) -> Measured:
-    instance, clock = request.instance, request.clock
+    """The least worst case of a strategy that is right for all but δ of the concepts."""
+    problem, instance, clock = request.problem, request.instance, request.clock
     if request.delta is None:
-        raise UnsupportedError(
-            f"this needs {option('delta')}, the share of the concepts that may be got wrong", place=instance.name
-        )
-    problem = request.problem
+        cause = f"this needs {option('delta')}, the share of the concepts that may be got wrong"
+        raise UnsupportedError(cause, place=instance.name)
     if problem.goal.radius is not None or problem.goal.allow_ambiguous:
         cause = "this needs the concept goal or the class goal, or acceptable outputs, with no ambiguity"
         raise UnsupportedError(cause, place=instance.name)
-    outputs = [problem.right_outputs(concept) for concept in range(problem.size)]
     for query in problem.queries:
         if query.answers.overlap:
-            raise UnsupportedError(
-                f"this needs answers that do not overlap; {query.name!r} has some", place=instance.name
-            )
+            cause = f"this needs answers that do not overlap; {query.name!r} has some"
+            raise UnsupportedError(cause, place=instance.name)
+
     need = ceil((1 - request.delta) * problem.size)
     groups = group_equal(query.answers for query in problem.queries) if problem.queries else [list(range(problem.size))]
     witness: dict[str, Any] = {"delta": request.delta}
     # A group that no query parts reaches one leaf, so only the concepts with its commonest output can be right.
-    if sum(max(Counter(name for h in group for name in outputs[h]).values()) for group in groups) < need:
+    most_right = 0
+    for group in groups:
+        most_right += max(Counter(name for h in group for name in problem.right_outputs(h)).values())
+    if most_right < need:
         alike = [request.concept_names(group) for group in groups if len(group) > 1]
         return Measured(INFINITY, INFINITY, witness | {"alike": alike})
 
@@ -65,7 +66,8 @@ def budgeted_cost(request: MeasureRequest) -> Measured:
         return Measured(Fraction(0), total * unit, witness)
     found = least_cost(solver, request.delta, report, seeks_least_error=False)
     if found.witness is not None:
-        witness["nodes"] = _nodes(chancy, found.witness.lottery[0][1])
+        _, played = found.witness.lottery[0]
+        witness["nodes"] = _nodes(chancy, played)
     return Measured(int(found.lower_bound) * unit, int(min(found.upper_bound, total)) * unit, witness)
 
 

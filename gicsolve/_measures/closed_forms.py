@@ -117,9 +117,11 @@ class _Forms:
         self._require_plain_case()
         _require(not self.instance._pool_cost, "it needs prices that do not depend on the pool")
         rules = self.instance.rules
-        mu = max(next((rule.costs for rule in rules if isinstance(rule, Membership)), [INFINITY]))
+        membership_costs = next((rule.costs for rule in rules if isinstance(rule, Membership)), [INFINITY])
         on_all_subsets = (rule.cost for rule in rules if isinstance(rule, PositiveExample) and rule.subsets is None)
-        gic = min(on_all_subsets, default=INFINITY) + mu * self.d  # Lemma 3.1
+        kappa = min(on_all_subsets, default=INFINITY)
+        mu = max(membership_costs)
+        gic = kappa + mu * self.d  # Lemma 3.1
         _require(gic != INFINITY, "it needs membership at every point, and a positive example on every subset")
         return _cost_bound(gic, self.d, size)
 

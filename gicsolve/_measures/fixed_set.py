@@ -1,6 +1,7 @@
 """The cheapest set of queries that can be asked all at once: the cost in one round.
 
-The set is a certificate for every oracle, so each query counts at its dearest answer.
+The set is a certificate for every oracle, so each query counts at its dearest answer. A *core* is a small unfinished
+set of concepts, which some query of the set must therefore split.
 """
 
 from __future__ import annotations
@@ -39,6 +40,7 @@ MOST_FOR_ALL_PAIRS = 150  # concepts, up to which it starts with every conflicti
 
 
 def fixed_set_cost(request: MeasureRequest) -> Measured:
+    """The fixed-set cost. It also writes any proof that the request asks for."""
     problem = request.problem.as_fixed_set()
     options = SearchOptions(recording=request.proof is not None)
     if options.recording and not (request.engine == "search" and fits_kernel(problem)):
@@ -55,12 +57,12 @@ def fixed_set_cost(request: MeasureRequest) -> Measured:
 def _search(problem: Problem, request: MeasureRequest, options: SearchOptions) -> tuple[Measured, WriteSteps | None]:
     """Return the bounds, and what writes the proof of the lower one. Raises Stopped before the cost is known finite."""
     clock = request.clock
-    everything = list(range(len(problem.queries)))
-    if core := next(unsplit_cores(problem, everything, clock), None):
+    all_queries = list(range(len(problem.queries)))
+    if core := next(unsplit_cores(problem, all_queries, clock), None):
         return Measured(INFINITY, INFINITY, {}, mask_of(core)), None
     counted = counted_solution(problem, clock, options)  # a fixed set is a strategy too
     write_steps = counted.write_steps
-    bracket = Bracket(counted.lower_bound or 0, _price(problem, everything), everything)
+    bracket = Bracket(counted.lower_bound or 0, _price(problem, all_queries), all_queries)
     with suppress(Stopped):
         if request.engine == "search" and fits_kernel(problem):
             search = BatchSearch(problem, clock, options, "fixed-set")
@@ -71,11 +73,11 @@ def _search(problem: Problem, request: MeasureRequest, options: SearchOptions) -
                 bracket.chosen = list(protocol[0].batch)
         else:
             _narrow_by_covers(problem, bracket, clock, request.engine)
-    if bracket.chosen is not everything:
-        require(
-            not any(unsplit_cores(problem, sorted(bracket.chosen), Clock())), "the queries suffice for every oracle"
-        )
-    unit, witness = problem.game.unit, {"queries": request.query_names(bracket.chosen)}
+    if bracket.chosen is not all_queries:
+        left_together = unsplit_cores(problem, sorted(bracket.chosen), Clock())
+        require(not any(left_together), "the queries suffice for every oracle")
+    unit = problem.game.unit
+    witness = {"queries": request.query_names(bracket.chosen)}
     return Measured(bracket.lower_bound * unit, _price(problem, bracket.chosen) * unit, witness), write_steps
 
 

@@ -54,7 +54,8 @@ def disagreement_coefficient(request: MeasureRequest) -> Measured:
         upper_bound = best
     region = region_of_disagreement(distances, centre, best_radius)
     mass = sum((instance.masses[x] for x in region), Fraction(0))
-    require(mass == best * best_radius or best < upper_bound, "the region has the stated mass")
+    # A search that is stopped before its first centre has no ratio to compare.
+    require(mass == best * best_radius or best == 0 < upper_bound, "the region has the stated mass")
     witness = {
         "radius": least,
         "centre": instance.concepts[centre],
@@ -99,10 +100,11 @@ def covering_number(request: MeasureRequest) -> Measured:
         balls = list(distances.balls(request.radius, clock, copies=COVER_COPIES))
         bracket.lower_bound = math.ceil(size / max(map(int.bit_count, balls)))  # no ball holds more than the largest
         # CP-SAT's linear bound is far stronger here, but it is slow to start, and its memory has no limit.
-        hands_on = request.engine == "search" and size <= MOST_FOR_CPSAT and not clock.limits.memory_limit
+        may_use_cpsat = request.engine == "search" and size <= MOST_FOR_CPSAT and not clock.limits.memory_limit
+        first_clock = clock.aside(nodes=STEPS_BEFORE_CPSAT) if may_use_cpsat else clock
         with suppress(Stopped):
-            _narrow_cover(balls, bracket, clock.aside(nodes=STEPS_BEFORE_CPSAT) if hands_on else clock, request.engine)
-        if hands_on and bracket.lower_bound < bracket.upper_bound:
+            _narrow_cover(balls, bracket, first_clock, request.engine)
+        if may_use_cpsat and bracket.lower_bound < bracket.upper_bound:
             clock.step()
             _narrow_cover(balls, bracket, clock, "cpsat")
     chosen = sorted(bracket.chosen)
@@ -185,15 +187,17 @@ def _packings(balls: list[int], clock: Clock) -> Iterator[tuple[list[int], int]]
         return numbered
 
     everything = (1 << len(balls)) - 1
-    stack = [(everything, grouped(everything))]
+    stack = [(everything, grouped(everything))]  # for each concept chosen, and for the next: those left to try
     chosen: list[int] = []
     memory = MemoryWatch(clock)
     while stack:
         left, numbered = stack.pop()
         del chosen[len(stack) :]
-        if not numbered or len(chosen) + numbered[-1][1] <= len(best):
+        if not numbered:
             continue
         h, groups = numbered.pop()
+        if len(chosen) + groups <= len(best):
+            continue
         if not chosen:
             upper_bound = groups
             yield best, upper_bound

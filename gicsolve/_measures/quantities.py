@@ -41,7 +41,8 @@ from .pac.search import QUANTITY as PAC
 from .pac.search import CostSearch
 from .request import Measured, MeasureRequest
 
-SIDE_SECONDS = 1.0  # see `side_clock`
+SIDE_SECONDS = 1.0  # the least that a quantity which stands beside a result gets
+SIDE_SHARE = 1 / 20  # of the time left, which it gets if that is more
 
 
 class Definition(NamedTuple):
@@ -144,11 +145,8 @@ class Quantities:
 
 
 def side_clock(clock: Clock, sharers: int = 1) -> Clock:
-    """A clock for a quantity that stands beside a result, and must not hold it up.
-
-    It gets a second, or a twentieth of the time left if that is more, divided among so many `sharers`.
-    """
-    seconds = 0 if clock.seconds_left == INFINITY else clock.seconds_left / 20
+    """A clock for a quantity that stands beside a result, and must not hold it up. `sharers` divide its time."""
+    seconds = 0 if clock.seconds_left == INFINITY else clock.seconds_left * SIDE_SHARE
     return clock.aside(max(seconds, SIDE_SECONDS) / sharers)
 
 
@@ -165,7 +163,7 @@ def check_measure(name: object, **given: object) -> None:
 
 
 def _cost_complexity(
-    of: Quantities,
+    quantities: Quantities,
     clock: Clock,
     pool_size: int | None = None,
     engine: str = "search",
@@ -177,73 +175,87 @@ def _cost_complexity(
     if pool_size is not None:
         if errors or rounds is not None or round_cost is not None:
             raise UnsupportedError("a pool cannot be combined with errors or rounds", place=option("pool_size"))
-        return cost_growth(of.instance, of.goal, pool_size, clock, engine=engine)
+        return cost_growth(quantities.instance, quantities.goal, pool_size, clock, engine=engine)
 
     def on_list(*_: object) -> Result:
-        problem = of.problem(clock).with_errors(errors, bool(repeat)).in_rounds(rounds, round_cost)
+        problem = quantities.problem(clock).with_errors(errors, bool(repeat)).in_rounds(rounds, round_cost)
         return cost_complexity(problem, clock, engine=engine, polish=False)
 
-    if isinstance(of.instance, ItemInstance):
-        options = SolveOptions(goal=of.goal, engine=engine, errors=errors, repeat=bool(repeat and errors))
-        return solve_game(of.instance, replace(options, rounds=rounds, round_cost=round_cost), clock, on_list)
+    if isinstance(quantities.instance, ItemInstance):
+        options = SolveOptions(goal=quantities.goal, engine=engine, errors=errors, repeat=bool(repeat and errors))
+        return solve_game(quantities.instance, replace(options, rounds=rounds, round_cost=round_cost), clock, on_list)
     return on_list()
 
 
-def _least(minimize: str, of: Quantities, clock: Clock, cap: Fraction | None = None, engine: str = "search") -> Result:
+def _least(
+    minimize: str, quantities: Quantities, clock: Clock, cap: Fraction | None = None, engine: str = "search"
+) -> Result:
     """The least average or size, as `minimize` says."""
-    problem = of.problem(clock)
+    problem = quantities.problem(clock)
     if minimize == "size":
         problem = problem.by_questions()
-    result, *_ = run_engine(problem, clock, engine, SearchOptions(objective=read_objective(minimize, cap, 0)))
+    result, *_ = run_engine(problem, clock, engine, SearchOptions(objective=read_objective(minimize, cap)))
     return result
 
 
 def _gic(
-    of: Quantities, clock: Clock, pool_size: int | None = None, engine: str = "search", strategy_cost: Exact = INFINITY
+    quantities: Quantities,
+    clock: Clock,
+    pool_size: int | None = None,
+    engine: str = "search",
+    strategy_cost: Exact = INFINITY,
 ) -> Result:
     if pool_size is not None:
-        return gic_growth(of.instance, of.goal, pool_size, clock, engine=engine)
-    return identification_cost(of.problem(clock), clock, engine=engine, strategy_cost=strategy_cost)
+        return gic_growth(quantities.instance, quantities.goal, pool_size, clock, engine=engine)
+    return identification_cost(quantities.problem(clock), clock, engine=engine, strategy_cost=strategy_cost)
 
 
 def _error(
-    of: Quantities, clock: Clock, cap: Fraction | None = None, flip: Fraction | None = None, minimax: int = 0
+    quantities: Quantities, clock: Clock, cap: Fraction | None = None, flip: Fraction | None = None, minimax: int = 0
 ) -> Result:
     """The least chance of a wrong result within a budget."""
-    options = SolveOptions(goal=of.goal, minimize="error", cap=cap, flip=flip, minimax=bool(minimax))
-    return chance.on_chances(chance.least_loss)(of.instance, options, clock)
+    options = SolveOptions(goal=quantities.goal, minimize="error", cap=cap, flip=flip, minimax=bool(minimax))
+    return chance.on_chances(chance.least_loss)(quantities.instance, options, clock)
 
 
 def _pac_cost(
-    of: Quantities, clock: Clock, epsilon: Fraction | None = None, delta: Fraction | None = None, engine: str = "search"
+    quantities: Quantities,
+    clock: Clock,
+    epsilon: Fraction | None = None,
+    delta: Fraction | None = None,
+    engine: str = "search",
 ) -> Result:
     """The (ε, δ)-cost complexity. The search ends at Hanneke's upper bound, but not for the engine "reference"."""
     if epsilon is None or not delta:
         raise InputError("it needs both epsilon and delta, above 0", place="pac")
-    search = CostSearch(of.instance, epsilon)
+    search = CostSearch(quantities.instance, epsilon)
     upper_bound: Exact = INFINITY
     if engine == "search":
-        sample_size = consistent_sample_size(len(of.instance.concepts), epsilon, delta)
-        upper_bound = cost_growth(of.instance, None, sample_size, clock.aside(clock.seconds_left / 2)).upper_bound
+        sample_size = consistent_sample_size(len(quantities.instance.concepts), epsilon, delta)
+        upper_bound = cost_growth(
+            quantities.instance, None, sample_size, clock.aside(clock.seconds_left / 2)
+        ).upper_bound
     search.run(delta, clock, upper_bound)
-    return of.between(PAC, search.lower_bound, search.upper_bound, clock)
+    return quantities.between(PAC, search.lower_bound, search.upper_bound, clock)
 
 
-def _failure(of: Quantities, clock: Clock, epsilon: Fraction | None = None, cap: Fraction | None = None) -> Result:
+def _failure(
+    quantities: Quantities, clock: Clock, epsilon: Fraction | None = None, cap: Fraction | None = None
+) -> Result:
     """The least chance of an error above ε that a budget allows, under the hardest masses."""
     if epsilon is None or cap is None:
         raise InputError("it needs both epsilon and cap", place="failure")
-    error, _ = CostSearch(of.instance, epsilon).greatest_error(cap, clock)
-    return of.between("failure", error, error, clock)
+    error, _ = CostSearch(quantities.instance, epsilon).greatest_error(cap, clock)
+    return quantities.between("failure", error, error, clock)
 
 
-def _measure(name: str, of: Quantities, clock: Clock, **arguments: Any) -> Result:
+def _measure(name: str, quantities: Quantities, clock: Clock, **arguments: Any) -> Result:
     """Call a measure's function, and make a result of what it returns."""
     entry = MEASURES[name]
-    goal = of.goal if "goal" in entry.options else Goal()
+    goal = quantities.goal if "goal" in entry.options else Goal()
     if "delta" in entry.options and goal.delta is not None:
         goal = Goal("concept")  # a partial goal counts concepts, and this measure has its own use for δ
-    problem = of.problem(clock, goal)
+    problem = quantities.problem(clock, goal)
     request = MeasureRequest(problem, clock.share(), **arguments)  # what it reserves is free again afterwards
     measured: Measured = pkgutil.resolve_name(f"gicsolve._measures.{entry.function}")(request)
     extra: dict[str, Any] = {"engine": request.engine, "witness": measured.witness}
@@ -251,12 +263,12 @@ def _measure(name: str, of: Quantities, clock: Clock, **arguments: Any) -> Resul
         return infinite_result(Statement.about(name, problem), problem, measured.unsplittable, clock, **extra)
     if "goal" in entry.options:
         extra["goal"] = problem.goal
-    return of.between(name, measured.lower_bound, measured.upper_bound, clock, **extra)
+    return quantities.between(name, measured.lower_bound, measured.upper_bound, clock, **extra)
 
 
-def _count(name: str, of: Quantities, clock: Clock) -> Result:
-    count = len(getattr(of.instance, name))
-    return of.between(name, count, count, clock)
+def _count(name: str, quantities: Quantities, clock: Clock) -> Result:
+    count = len(getattr(quantities.instance, name))
+    return quantities.between(name, count, count, clock)
 
 
 def _whole(value: object) -> object:

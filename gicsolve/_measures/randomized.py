@@ -51,6 +51,7 @@ TOLERANCE = 1e-7  # of the floats, which only suggest
 STEADINESS = 0.8  # the weight of the best prior so far, in the next one tried
 MOST_PLAIN_CONCEPTS = 100  # up to which no symmetries are used
 SYMMETRY_EFFORT = 500_000_000  # in ticks, for finding them
+SYMMETRY_TICKS_PER_SECOND = 100_000_000  # of the time left; so they get a tenth of it at most
 
 
 def randomized_cost(request: MeasureRequest) -> Measured:
@@ -76,7 +77,7 @@ def _find_symmetries(problem: Problem, clock: Clock) -> list[list[int]]:
         search = open_search(problem, clock, SearchOptions())
     except Stopped:
         return []
-    effort = int(min(SYMMETRY_EFFORT, clock.seconds_left * 1e8))  # a tenth of the time
+    effort = int(min(SYMMETRY_EFFORT, clock.seconds_left * SYMMETRY_TICKS_PER_SECOND))
     return [concepts for concepts, _ in search.symmetries([0] * problem.size, effort)]
 
 
@@ -128,7 +129,8 @@ class _ColumnGeneration:
         best = np.array([weight / whole for weight in self.prior])
         for tried in (STEADINESS * best + (1 - STEADINESS) * prior, prior):
             known = len(self.columns)
-            if self.respond(_whole(tried)) == known and prior @ game.scaled(self.columns[known]) < average - TOLERANCE:
+            is_new = self.respond(_whole(tried)) == known
+            if is_new and prior @ game.scaled(self.columns[known]) < average - TOLERANCE:
                 return True
         return False
 
@@ -254,8 +256,8 @@ def write_randomized_proof(problem: Problem, result: Result, path: FilePath, clo
         prior = [(weight + 1) // 2 for weight in prior]
     with proof_writer(path, problem, "randomized") as file:
         write_line(file, {"prior": prior})
-        wishes = replace(AVERAGE, recording=True)
-        lower_bound = write_cost_lines(file, problem.with_priors(prior), clock.share(quiet=True), wishes).lower_bound
+        options = replace(AVERAGE, recording=True)
+        lower_bound = write_cost_lines(file, problem.with_priors(prior), clock.share(quiet=True), options).lower_bound
         lottery = witness.get("lottery", ())
         for weight, entry in zip(scale_to_integers(each["chance"] for each in lottery)[0], lottery, strict=True):
             write_line(file, {"weight": weight, "strategy": entry["strategy"]})

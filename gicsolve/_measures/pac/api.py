@@ -31,7 +31,7 @@ from gicsolve._text.terminal import show_bounds, why_stopped
 from gicsolve._text.values import show_number
 
 from .pool import HardWorld
-from .search import TIE, CostSearch, ErrorAtBudget
+from .search import QUANTITY, TIE, CostSearch, ErrorAtBudget
 from .subclasses import SubclassSearch
 
 # With no time limit, these parts get so many seconds.
@@ -58,7 +58,7 @@ class PacBracket(RunRecord):
     `subclass`, if not None, names concepts whose GPIC on `subclass_pool`, `subclass_bound`, raises its lower end.
     """
 
-    quantity = "pac_cost_complexity"
+    quantity = QUANTITY
 
     value: Exact | None  # if the bounds meet
     epsilon: Fraction
@@ -133,23 +133,15 @@ def _pac(instance: Instance, epsilon: Fraction, delta: Fraction, clock: Clock) -
         raise InternalError(f"the bounds {lower_bound} and {search.upper_bound} have crossed", place=instance.name)
 
     status: str = clock.status(lower_bound, search.upper_bound)
-    left_open: LeftOpen | None = None
-    if status == "limit" and search.is_finished:
-        status, left_open = "bracket", "tie"
-    elif status == "limit" and clock.stopped_by is None and search_clock.stopped_by in ("time", "size"):
-        status, left_open = "bracket", "allowance"
+    left_open = _left_open(search, search_clock, clock) if status == "limit" else None
+    if left_open:
+        status = "bracket"
     elif status == "limit" and search_clock.stopped_by:
         clock.note(search_clock.stopped_by)
     stopped_by = None if status in ("optimal", "bracket") else clock.stopped_by
 
     has_witness = search.lower_bound == lower_bound
-    errors = []
-    has_all_errors = False
-    if search.is_finished:
-        with suppress(Stopped):
-            for each in search.errors(_search_clock(instance, ERRORS_SECONDS, clock).aside()):
-                errors.append(each)
-            has_all_errors = True
+    errors, has_all_errors = _errors_by_budget(search, clock)
     return PacBracket(
         value=lower_bound if status == "optimal" else None,
         epsilon=epsilon,
@@ -161,7 +153,7 @@ def _pac(instance: Instance, epsilon: Fraction, delta: Fraction, clock: Clock) -
         upper_bound=search.upper_bound,
         masses=search.masses if has_witness else None,
         worlds=search.worlds if has_witness and not instance._pool_cost else None,  # `check` lacks those prices
-        errors=tuple(errors),
+        errors=errors,
         has_all_errors=has_all_errors,
         concepts=len(instance.concepts),
         seconds=clock.seconds,
@@ -176,6 +168,26 @@ def _pac(instance: Instance, epsilon: Fraction, delta: Fraction, clock: Clock) -
         passive_sample_sizes=passive,
         reading=instance.reading,
     )
+
+
+def _left_open(search: CostSearch, search_clock: Clock, clock: Clock) -> LeftOpen | None:
+    """Return what has kept the bounds apart, or None if a limit of the caller's has."""
+    if search.is_finished:
+        return "tie"
+    if clock.stopped_by is None and search_clock.stopped_by in ("time", "size"):
+        return "allowance"
+    return None
+
+
+def _errors_by_budget(search: CostSearch, clock: Clock) -> tuple[tuple[ErrorAtBudget, ...], bool]:
+    """Return the errors that there is time for, once the cost is found; and whether those are all."""
+    errors = []
+    if search.is_finished:
+        with suppress(Stopped):
+            for each in search.errors(_search_clock(search.instance, ERRORS_SECONDS, clock).aside()):
+                errors.append(each)
+            return tuple(errors), True
+    return tuple(errors), False
 
 
 def _is_gpic_a_bound(instance: Instance) -> bool:

@@ -60,7 +60,7 @@ class Prior(NamedTuple):
 
 
 class PoolGame:
-    """It remembers the bounds that it has found at each budget. Every method raises Stopped at a limit."""
+    """One game, with the bounds on its error found so far at each budget. Its searches raise Stopped at a limit."""
 
     def __init__(self, rules: Rules):
         self.rules = rules

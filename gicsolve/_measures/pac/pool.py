@@ -1,4 +1,8 @@
-"""The games that masses on one pool of points give rise to."""
+"""The games that masses on one pool of points give rise to. `search.py` says what E and K are.
+
+An output is wrong if the set of points on which it differs from the target is *bad*: its mass is above ε. A set of mass
+exactly ε is *tight*, and is bad under some masses nearby.
+"""
 
 from __future__ import annotations
 
@@ -115,8 +119,8 @@ class Pool:
         number_of = {tuple(row): number for number, row in enumerate(self.table.tolist())}
         self._labelling_of = [number_of[tuple(row)] for row in whole.table[:, list(self.points)].tolist()]
         self._concepts = [self._labelling_of.index(labelling) for labelling in range(len(self.table))]  # one for each
-        # Only the target's own labelling is right here, so no game on this pool is harder. It is the game of equal
-        # masses, if each of them is above ε.
+        # In the game of naming, only the target's own labelling is right, so no game on this pool is harder. It is the
+        # game of equal masses, if each of them is above ε.
         equal = (Fraction(1, len(self.points)),) * len(self.points)
         targets = ((Origin(concept), 1 << labelling) for labelling, concept in enumerate(self._concepts))
         self.naming = self._case(equal, targets, clock, is_known=True)

@@ -90,8 +90,9 @@ class Trial(NamedTuple):
 
 
 class CostSearch:
-    """Its bounds hold at every moment. `masses` and `worlds` are those that have raised the lower bound last.
+    """The search for the (ε, δ)-cost of one instance, whose bounds hold at every moment.
 
+    `masses` and `worlds` are those that have raised the lower bound last.
     If it `is_finished` and the bounds differ, then E is exactly δ at the lower one, and no argument decides the tie.
     `first_pools` are worth trying before the others.
 
@@ -106,7 +107,7 @@ class CostSearch:
         check_pool_form(instance)
         self.instance, self.epsilon, self.first_pools = instance, epsilon, first_pools
         self.whole = Concepts(instance)
-        self.few = min(ceil(1 / epsilon) - 1, len(instance.points))  # the most points that can each weigh above ε
+        self.most_heavy = min(ceil(1 / epsilon) - 1, len(instance.points))  # points that can each weigh above ε
         self.lower_bound: Exact = Fraction(0)
         self.upper_bound: Exact = INFINITY
         self.masses: Mapping[str, Fraction] | None = None
@@ -197,7 +198,7 @@ class CostSearch:
 
     def _first_trials(self, clock: Clock) -> Iterator[Trial]:
         """Yield the games of equal masses on a few pools, in which every point counts. They are often the hardest."""
-        in_order = islice(combinations(range(len(self.instance.points)), self.few), FIRST_POOLS)
+        in_order = islice(combinations(range(len(self.instance.points)), self.most_heavy), FIRST_POOLS)
         for points in chain(self.first_pools, in_order):
             pool = self._pool(points, clock)
             yield self._trial(pool, pool.naming)
@@ -233,7 +234,7 @@ class CostSearch:
     def _unlike_pools(self, symmetries: Permutations, clock: Clock) -> Iterator[Pool]:
         """Yield one pool of each kind, first those that are just too large for every point to weigh above ε."""
         count = len(self.instance.points)
-        for size in (*range(self.few + 1, count + 1), *range(self.few, 0, -1)):
+        for size in (*range(self.most_heavy + 1, count + 1), *range(self.most_heavy, 0, -1)):
             for points in unlike_subsets(symmetries, size, clock):
                 yield self._pool(points, clock)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import random
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import combinations, cycle, islice
+from itertools import chain, combinations, cycle, islice
 
 import numpy as np
 
@@ -24,6 +24,7 @@ ALL_SUBCLASSES_UP_TO = 6  # concepts
 STARS_TRIED = 32
 DESCENTS_TRIED = 8
 REMOVALS_TRIED = 40  # in each descent
+CONCEPTS_PER_DROP = 12  # a removal drops one concept, and one more for each so many
 
 
 class SubclassSearch:
@@ -46,9 +47,9 @@ class SubclassSearch:
         """Try every subclass if they are few, and otherwise stars and random descents. Yield between trials."""
         instance = self.instance
         size = len(instance.concepts)
-        yield None
+        yield None  # the caller may need no trial at all
         if size <= ALL_SUBCLASSES_UP_TO:
-            for concepts in (c for count in range(2, size) for c in combinations(range(size), count)):
+            for concepts in chain.from_iterable(combinations(range(size), count) for count in range(2, size)):
                 part = subclass(instance, concepts)
                 result = gic_growth(part, self.goal, self.pool_size, self.clock.share())
                 yield self._keep(result.lower_bound, part.concepts, result.pool)
@@ -77,7 +78,7 @@ class SubclassSearch:
         for _ in range(REMOVALS_TRIED):
             size = len(part.concepts)
             if size > 2:
-                smaller = subclass(part, sorted(rng.sample(range(size), size - 1 - size // 12)))
+                smaller = subclass(part, sorted(rng.sample(range(size), size - 1 - size // CONCEPTS_PER_DROP)))
                 found = self._try(smaller, list(range(len(points))))
                 if found >= value:
                     part = smaller

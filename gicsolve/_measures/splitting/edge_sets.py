@@ -25,6 +25,10 @@ Counts: TypeAlias = NDArray[np.int64]
 WEIGHT_SCALE = 2**20  # the simplex's weights become whole numbers out of this many
 GREEDY_KINDS = 400  # the kinds that a greedy set draws on
 GREEDY_EDGES = 40  # and the most edges that it takes
+LOAD_PENALTY = 3.0  # the factor by which it shuns a point for each edge taken that the point removes
+ALMOST_ONE = 0.99  # the least margin in whole numbers, as the floats are asked for it
+NEGLIGIBLE = 1e-6  # of a count in the relaxation
+MOST_MARKS_COPIED = 1 << 16  # by a matrix product
 
 
 class EdgeKinds:
@@ -77,7 +81,7 @@ class EdgeKinds:
         loads = np.zeros(len(oracle))  # the edges taken that each point removes
         for _ in range(min(GREEDY_EDGES, 2 * len(oracle), len(kinds))):
             clock.step()
-            prices = 3.0**loads
+            prices = LOAD_PENALTY**loads
             exempt = self.exempt
             for point in (-loads).argsort().tolist():  # the most loaded points are given up as exempt
                 exempt -= self.weights[point]
@@ -92,15 +96,18 @@ class EdgeKinds:
 
 @dataclass(frozen=True)
 class _Node:
-    """The sets within the bounds of which each row of `cuts` marks less than the level."""
+    """Stands for the sets of edges that have from `lower` to `upper` edges of each of its `kinds`.
+
+    Each row of `cuts` marks the kinds that some fixed answer removes. Those must make up less than the level of a set.
+    """
 
     kinds: NDArray[np.intp]  # those not yet ruled out
     lower: Counts
     upper: Counts
     cuts: NDArray[np.bool_]
     undecided: tuple[int, ...]  # the points with no answer yet, and not exempt
-    exempt: int  # the weight that may still be
-    basis: list[int]
+    exempt: int  # the weight of the points that may still be made exempt
+    basis: list[int]  # of the simplex, from which to start
 
 
 class EdgeSearch:
@@ -117,9 +124,17 @@ class EdgeSearch:
         """Lowers `edges.level` to the least there is. A node that held no set below one level holds none below less."""
         edges = self.edges
         size = len(edges.counts)
-        nonempty = np.zeros((1, size), np.bool_)  # nothing is less than a share of the empty set
+        nonempty = np.zeros((1, size), np.bool_)  # a row that marks nothing, which only the empty set fails
         points = tuple(range(len(edges.weights)))
-        root = _Node(np.arange(size), np.zeros(size, np.int64), edges.counts, nonempty, points, edges.exempt, [0])
+        root = _Node(
+            kinds=np.arange(size),
+            lower=np.zeros(size, np.int64),
+            upper=edges.counts,
+            cuts=nonempty,
+            undecided=points,
+            exempt=edges.exempt,
+            basis=[0],
+        )
         memory = MemoryWatch(self.clock)
         stack = [iter([root])]
         while stack and edges.level:
@@ -137,9 +152,14 @@ class EdgeSearch:
         edges = self.edges
         top, bottom = edges.level.as_integer_ratio()
         values, weights, basis = maximise_least_row(
-            top / bottom - node.cuts, node.lower * 1.0, node.upper * 1.0, self._nudges[node.kinds], node.basis,
-            0.99 / bottom if self.bounding else -np.inf, self.clock,
-        )  # fmt: skip
+            top / bottom - node.cuts,
+            lower=node.lower.astype(np.float64),
+            upper=node.upper.astype(np.float64),
+            nudges=self._nudges[node.kinds],
+            basis=node.basis,
+            cutoff=ALMOST_ONE / bottom if self.bounding else -np.inf,
+            clock=self.clock,
+        )
         # A set below the level has top·size − bottom·marked ≥ 1 in every row, and so in any weighted mean of the rows.
         scaled = (weights * WEIGHT_SCALE).astype(np.int64)
         gains = top * scaled.sum() - bottom * _totals(node.cuts.T, scaled)
@@ -169,29 +189,29 @@ class EdgeSearch:
     def _on_point(self, node: _Node, values: Floats) -> list[_Node]:
         """Branches on the point that splits the relaxed set best, if too many split it well."""
         edges = self.edges
-        used = values > 1e-6
+        used = values > NEGLIGIBLE
         kept = _totals(edges.whole[:, node.kinds[used]], values[used])
-        need = (1 - float(edges.level)) * values.sum() + 0.99 / edges.level.denominator
+        need = (1 - float(edges.level)) * values.sum() + ALMOST_ONE / edges.level.denominator
         most = np.maximum.reduceat(kept, edges.starts[:-1]).tolist()
         splitting = [point for point in node.undecided if most[point] < need]
         if sum(edges.weights[point] for point in splitting) <= node.exempt:
             return []
-        bound = [point for point in splitting if edges.weights[point] > node.exempt]  # too heavy to be exempt
-        point = min(bound if bound else splitting, key=most.__getitem__)
+        heavy = [point for point in splitting if edges.weights[point] > node.exempt]  # these cannot be exempt
+        point = min(heavy or splitting, key=most.__getitem__)
         rows = range(edges.starts[point], edges.starts[point + 1])
-        if bound and kept[rows].sum() < need - 0.5 / edges.level.denominator:
+        if heavy and kept[rows].sum() < need - 0.5 / edges.level.denominator:
             # Whatever the answer, it parts the edges whose ends differ at the point.
             parted = edges.shared[point, node.kinds] < 0
             if not (node.cuts == parted).all(axis=1).any():
                 return [_with_cut(node, parted)]
         node = replace(node, undecided=tuple(other for other in node.undecided if other != point))
         children = [_with_cut(node, ~edges.whole[row, node.kinds]) for row in sorted(rows, key=lambda row: -kept[row])]
-        return children if bound else [*children, replace(node, exempt=node.exempt - edges.weights[point])]
+        return children if heavy else [*children, replace(node, exempt=node.exempt - edges.weights[point])]
 
 
 def _totals(marks: NDArray[np.bool_], amounts: NDArray[Any]) -> Any:
     """`marks @ amounts`, which for a large table would copy it at 8 bytes a mark."""
-    return marks @ amounts if marks.size < 1 << 16 else np.einsum("ij,j->i", marks, amounts)
+    return marks @ amounts if marks.size < MOST_MARKS_COPIED else np.einsum("ij,j->i", marks, amounts)
 
 
 def _with_cut(node: _Node, cut: NDArray[np.bool_]) -> _Node:
@@ -201,10 +221,14 @@ def _with_cut(node: _Node, cut: NDArray[np.bool_]) -> _Node:
 
 
 def _fix(node: _Node, values: Floats, gains: Counts, surplus: int) -> tuple[_Node, Floats]:
-    """Narrows each kind's count to the moves that the surplus can pay for, and drops the kinds left at zero."""
-    moves = min(surplus, 2**62) // np.maximum(np.abs(gains), 1)
-    lower = np.where(gains > 0, np.maximum(node.lower, node.upper - moves), node.lower)
-    upper = np.where(gains < 0, np.minimum(node.upper, node.lower + moves), node.upper)
+    """Narrows each kind's count, and drops the kinds left at zero. This is fixing by reduced costs.
+
+    Each edge by which a count departs from its better end takes that kind's gain off the surplus, which must stay ≥ 0.
+    """
+    leeway = min(surplus, 2**62) // np.maximum(np.abs(gains), 1)
+    lower = np.where(gains > 0, np.maximum(node.lower, node.upper - leeway), node.lower)
+    upper = np.where(gains < 0, np.minimum(node.upper, node.lower + leeway), node.upper)
+    # The simplex's variables are the objective, the kinds and the slacks. Those of the basis must stay.
     keep = np.concatenate(([True], upper > 0, np.ones(len(node.cuts), np.bool_)))
     keep[node.basis] = True
     basis = (keep.cumsum() - 1)[node.basis].tolist()
