@@ -9,15 +9,13 @@ import brute
 import pytest
 from brute import games
 from brute.rounds import cost_in_rounds, labels_for_thresholds
-from helpers import EFFORT, goal_of
+from helpers import EFFORT, goal_of, instance_of
 
 import gicsolve
 from gicsolve import Limits
-from gicsolve._io.instance_file import read_instance
 from gicsolve._model.limits import Clock
 from gicsolve._model.problem import Problem
-from gicsolve._solve.engines import run_engine
-from gicsolve._solve.proof import open_proof, write_conclusion
+from gicsolve._solve.proof import solve_with_proof
 from gicsolve._solve.rounds.search import RoundsRun
 from gicsolve._solve.search_options import SearchOptions, Solution
 
@@ -35,10 +33,6 @@ def drawn_game(seed):
     return game, rounds, Fraction(round_cost)
 
 
-def loaded(game):
-    return read_instance(game.to_json(), "game")
-
-
 @pytest.fixture(autouse=True)
 def no_syncing(monkeypatch):
     monkeypatch.setattr("os.fsync", lambda _: None)
@@ -54,12 +48,10 @@ def test_the_search_agrees_with_brute_force_and_its_proof_checks(without, tmp_pa
     monkeypatch.setattr(RoundsRun, "_first_bounds", lambda *_: Solution())
     for seed in range(len(without) * 10_000, len(without) * 10_000 + round(80 * EFFORT)):
         game, rounds, round_cost = drawn_game(seed)
-        instance = loaded(game)
+        instance = instance_of(game)
         problem = Problem.of(instance, goal_of(game.case)).in_rounds(rounds, round_cost)
         options = SearchOptions(recording=True, without=without)
-        with open_proof(tmp_path / "proof", problem, options.objective) as file:
-            result, solution = run_engine(problem, Clock(Limits(threads=1 + seed % 2)), "search", options)
-            write_conclusion(file, result, solution, None)
+        result = solve_with_proof(problem, Clock(Limits(threads=1 + seed % 2)), tmp_path / "proof", options)
         value = cost_in_rounds(game, rounds, round_cost)
         verdict = gicsolve.check(instance, tmp_path / "proof")
         assert (result.value, verdict.value) == (value, value), (seed, verdict.message)
@@ -70,7 +62,7 @@ def test_solve_and_its_front_agree_with_brute_force(engine):
     for seed in range(round(60 * EFFORT)):
         game, rounds, round_cost = drawn_game(seed)
         options = {"goal": goal_of(game.case), "rounds": rounds, "round_cost": round_cost, "engine": engine}
-        result = gicsolve.solve(loaded(game), front=bool(seed % 2), **options)
+        result = gicsolve.solve(instance_of(game), front=bool(seed % 2), **options)
         assert result.value == cost_in_rounds(game, rounds, round_cost), seed
         for row in result.front or ():
             assert row["lower_bound"] == row["upper_bound"] == cost_in_rounds(game, row["rounds"], round_cost), seed
@@ -97,9 +89,9 @@ def test_the_fixed_set_counts_each_query_at_its_dearest_answer(engine, tmp_path)
         case = brute.random_case(rng) if seed % 3 else brute.with_outputs(brute.random_case(rng), rng)
         game = games.random_game(case, rng, ("answer", "setup"))
         proof = tmp_path / "proof" if engine == "search" else None
-        result = gicsolve.measure("fixed-set", loaded(game), goal=goal_of(case), engine=engine, proof=proof)
+        result = gicsolve.measure("fixed-set", instance_of(game), goal=goal_of(case), engine=engine, proof=proof)
         assert result.value == games.fixed_set(game), seed
-        assert not proof or gicsolve.check(loaded(game), proof).value == result.value, seed
+        assert not proof or gicsolve.check(instance_of(game), proof).value == result.value, seed
 
 
 @pytest.mark.parametrize(("n", "rounds"), [*product([1, 2, 7, 12, 23], [1, 2, 3, 4]), (63, 3), (120, 2), (300, 1)])
@@ -167,7 +159,13 @@ def test_prices_too_long_for_the_kernel():
     game, _, _ = drawn_game(1)
     game.case.point_costs = [1 + Fraction(x, 10**30 + 7) for x in range(len(game.case.point_costs))]
     with pytest.warns(RuntimeWarning, match="do not fit"):
-        assert gicsolve.solve(loaded(game), goal=goal_of(game.case), rounds=2).value == cost_in_rounds(game, 2)
+        assert gicsolve.solve(instance_of(game), goal=goal_of(game.case), rounds=2).value == cost_in_rounds(game, 2)
+
+
+@pytest.mark.filterwarnings("ignore:.*slow engine")
+@pytest.mark.parametrize(("source", "value"), [("thresholds:n=3", 10**30 + 3), ("cube:n=1", 10**30 + 1)])
+def test_a_round_so_dear_that_every_price_is_rounded_to_nothing(source, value):
+    assert gicsolve.solve(source, round_cost=10**30, limits=Limits(node_limit=1000)).value == value
 
 
 @pytest.mark.parametrize(
@@ -230,7 +228,7 @@ def test_no_damaged_step_is_accepted_unless_it_is_true(tmp_path, monkeypatch):
     for seed in range(round(100 * EFFORT)):
         rng = random.Random(seed)
         game, rounds, round_cost = drawn_game(seed)
-        instance = loaded(game)
+        instance = instance_of(game)
         gicsolve.solve(instance, goal=goal_of(game.case), rounds=rounds, round_cost=round_cost, proof=proof)
         header, *lines = proof.read_text().splitlines()
         steps = [line for line in lines if line.startswith('{"step"')]

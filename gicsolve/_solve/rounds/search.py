@@ -196,7 +196,9 @@ class RoundsRun:
                 grain = price_grain(problem.game)
                 unit = problem.game.unit * grain
                 rounded = replace(problem, game=problem.game.repriced(lambda price: price // grain, unit))
-                near = self._in_kernel(rounded, problem.rounds, Solution(), clock)
+                # Every query may have become free. The kernel must then be told that a round is paid for all the same.
+                least = 0 if problem.rule.is_finished(problem.everything) else rounded.game.round_cost
+                near = self._in_kernel(rounded, problem.rounds, Solution(lower_bound=least), clock)
                 solution = replace(solution, lower_bound=(near.lower_bound or 0) * grain, plan=near.plan)
             if fits_reference(problem):
                 cost, protocol = least_cost_in_rounds(problem, clock)
