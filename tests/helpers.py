@@ -5,12 +5,14 @@ import threading
 import time
 from dataclasses import replace
 
+import pytest
 from hypothesis import settings
 
 from gicsolve import Goal, _kernel
 from gicsolve._io.instance_file import read_instance
 
 TECHNIQUES = _kernel.native.TECHNIQUES[1:] if _kernel.is_built() else ["memo"]
+needs_kernel = pytest.mark.skipif(not _kernel.is_built(), reason="no kernel was compiled")
 EFFORT = float(os.environ.get("TEST_EFFORT", "1"))
 
 

@@ -5,11 +5,11 @@ from fractions import Fraction
 
 import pytest
 from brute import chance as slow
-from helpers import examples
+from helpers import examples, needs_kernel
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from gicsolve import Limits, _kernel
+from gicsolve import Limits
 from gicsolve._chance import in_kernel
 from gicsolve._chance.api import Solver
 from gicsolve._chance.budgets import error_curve, least_cost
@@ -20,7 +20,6 @@ from gicsolve._model.chances import Chances
 from gicsolve._model.exact import INFINITY
 from gicsolve._model.limits import Clock
 
-needs_kernel = pytest.mark.skipif(not _kernel.is_built(), reason="no kernel was compiled")
 ERROR_PRICES = st.sampled_from([None, None, Fraction(7, 2), Fraction(40)])
 SWITCHES = st.sets(st.sampled_from(["counting", "last_query", "memo", "vectors", "avx512", "rationing"]), max_size=2)
 

@@ -5,7 +5,7 @@ from itertools import combinations, product
 
 import pytest
 from brute.measures import subsets
-from helpers import examples
+from helpers import examples, needs_kernel
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -62,7 +62,7 @@ def test_every_rule_keeps_the_cheapest_cover(seed):
             assert covers(chosen) and search.price(chosen) == best
 
 
-@pytest.mark.skipif(_kernel.native is None, reason="it compares the kernel with Python")
+@needs_kernel
 def test_the_kernel_and_python_agree_beyond_one_word(monkeypatch):
     instance = load("random:concepts=150,points=12,density=0.3,seed=2")
     compiled = [gic(instance).value, *(measure(name, instance).value for name in ("vc", "star"))]

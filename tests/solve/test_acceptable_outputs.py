@@ -9,7 +9,7 @@ from itertools import combinations, product
 import brute
 import pytest
 from brute import games
-from helpers import EFFORT, TECHNIQUES, goal_of, instance_of, without_overlap
+from helpers import EFFORT, TECHNIQUES, goal_of, instance_of, needs_kernel, without_overlap
 
 import gicsolve
 from gicsolve import Goal, InputError, Limits, UnsupportedError, _kernel
@@ -20,7 +20,6 @@ from gicsolve._solve.engines import run_engine
 from gicsolve._solve.proof import solve_with_proof
 from gicsolve._solve.search_options import SearchOptions
 
-needs_kernel = pytest.mark.skipif(not _kernel.is_built(), reason="no kernel was compiled")
 ONE_THREAD = Limits(threads=1)
 GERMS = {
     "points": ["stains", "ferments"],

@@ -9,7 +9,7 @@ import threading
 import brute
 import brute.games
 import pytest
-from helpers import examples, goal_of, instance_of
+from helpers import examples, goal_of, instance_of, needs_kernel
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -112,7 +112,7 @@ def test_an_interrupt_waits_for_a_strategy_that_has_been_found(monkeypatch):
     assert result.status == "interrupted" and result.upper_bound == result.strategy.worst_cost
 
 
-@pytest.mark.skipif(not gicsolve._kernel.is_built(), reason="no kernel was compiled")
+@needs_kernel
 @pytest.mark.parametrize("minimize", ["worst", "average"])
 def test_a_search_with_a_large_plan_pauses_to_check_it(minimize, monkeypatch):
     source, limits = "intervals:n=12,k=4", Limits(time_limit=1000)

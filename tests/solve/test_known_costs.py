@@ -4,9 +4,10 @@ from fractions import Fraction
 from math import inf
 
 import pytest
+from helpers import needs_kernel
 
 import gicsolve
-from gicsolve import Goal, Limits, _kernel
+from gicsolve import Goal, Limits
 
 SMALL = {
     "thresholds:n=7": (8, 3),
@@ -44,7 +45,7 @@ def test_small_classes(source, engine):
     assert (result.concepts, result.value) == SMALL[source]
 
 
-@pytest.mark.skipif(_kernel.native is None, reason="no kernel was compiled")
+@needs_kernel
 @pytest.mark.parametrize("source", LARGER)
 def test_larger_classes(source):
     assert gicsolve.solve(source).value == LARGER[source]
@@ -61,7 +62,7 @@ def test_the_average_does_not_dawdle():
     assert result.strategy.average_cost == Fraction(sum(result.strategy.costs.values()), 10) < 8
 
 
-@pytest.mark.skipif(_kernel.native is None, reason="no kernel was compiled")
+@needs_kernel
 @pytest.mark.kernel
 @pytest.mark.threads
 @pytest.mark.parametrize(

@@ -8,11 +8,11 @@ from unittest.mock import Mock
 import brute
 import numpy as np
 import pytest
-from helpers import examples, goal_of, instance_of
+from helpers import examples, goal_of, instance_of, needs_kernel
 from hypothesis import given
 
 import gicsolve
-from gicsolve import Goal, Limits, _kernel
+from gicsolve import Goal, Limits
 from gicsolve._gic import identification
 from gicsolve._measures.splitting import index as splitting
 from gicsolve._model.instance import label_table
@@ -136,7 +136,7 @@ def test_a_check_gives_way_where_few_steps_lead_to_very_many_sets(tmp_path):
         assert not verdict and verdict.stopped_by == limit
 
 
-@pytest.mark.skipif(not _kernel.is_built(), reason="no kernel was compiled")
+@needs_kernel
 def test_the_oracle_bound_is_skipped_where_its_memory_is_not_to_spare():
     def ticks(megabytes):
         limits = Limits(memory_limit=megabytes, node_limit=50, threads=1)
@@ -148,7 +148,7 @@ def test_the_oracle_bound_is_skipped_where_its_memory_is_not_to_spare():
     assert ticks(6) < ticks(1024)
 
 
-@pytest.mark.skipif(not _kernel.is_built(), reason="no kernel was compiled")
+@needs_kernel
 def test_a_beam_that_gives_up_a_hard_question_takes_no_answer_from_it():
     prices = np.random.RandomState(2).randint(1, 10, size=50).tolist()
     rows = label_table(gicsolve.load("random:concepts=400,points=50,density=0.5,seed=1")).astype(int)

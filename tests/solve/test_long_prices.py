@@ -7,15 +7,15 @@ from fractions import Fraction
 import brute
 import brute.games
 import pytest
-from helpers import examples, goal_of, instance_of, without_overlap
+from helpers import examples, goal_of, instance_of, needs_kernel, without_overlap
 from hypothesis import given
 from hypothesis import strategies as st
 
 import gicsolve
-from gicsolve import Limits, _kernel
+from gicsolve import Limits
 from gicsolve._model.exact import read_amount
 
-pytestmark = [pytest.mark.skipif(not _kernel.is_built(), reason="no kernel was compiled"), pytest.mark.kernel]
+pytestmark = [needs_kernel, pytest.mark.kernel]
 CASES = brute.cases(most_concepts=7, most_points=5, most_extra=2)
 OBJECTIVES = [{}, {"minimize": "average"}, {"minimize": "average", "cap": "best"}, {"minimize": "size", "cap": "best"}]
 

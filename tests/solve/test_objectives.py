@@ -36,7 +36,7 @@ BRUTE = {"average": brute.games.least_average, "size": brute.games.least_size}
 
 
 def pose(game, minimize, slack, pick=None):
-    """The problem, the wishes, and the cap as a number. `slack` is what the cap leaves above the least worst case."""
+    """The problem, its options, and the cap as a number. `slack` is what the cap leaves over the least worst case."""
     first = pick % len(game.case.queries) if pick is not None and game.case.queries else None
     least = brute.games.worst_case(game, first=first) if slack is not None else math.inf
     cap = least if slack in (None, "best") else max(least + slack, 0)
@@ -48,10 +48,10 @@ def pose(game, minimize, slack, pick=None):
 @examples(300)
 @given(GAMES, objectives, slacks, st.none() | st.integers(0, 9), switches)
 def test_both_engines_against_the_brute_force(game, minimize, slack, pick, without):
-    problem, wishes, cap = pose(game, minimize, slack, pick)
-    value = BRUTE[minimize](game, cap, wishes.first)
-    assert run_engine(problem, Clock(), "reference", wishes)[0].value == value
-    assert run_engine(problem, Clock(), "search", replace(wishes, without=without))[0].value == value
+    problem, options, cap = pose(game, minimize, slack, pick)
+    value = BRUTE[minimize](game, cap, options.first)
+    assert run_engine(problem, Clock(), "reference", options)[0].value == value
+    assert run_engine(problem, Clock(), "search", replace(options, without=without))[0].value == value
 
 
 @pytest.mark.kernel
@@ -59,10 +59,10 @@ def test_both_engines_against_the_brute_force(game, minimize, slack, pick, witho
 @examples(300)
 @given(LARGER, objectives, slacks, st.none() | st.integers(0, 9), switches, st.booleans(), st.integers(1, 2))
 def test_the_kernel_and_its_proof(tmp_path, game, minimize, slack, pick, without, rationed, threads):
-    problem, wishes, _ = pose(game, minimize, slack, pick)
-    value = run_engine(problem, Clock(), "reference", wishes)[0].value
-    wishes = replace(wishes, recording=True, without=without + (() if rationed else ("rationing",)))
-    result = solve_with_proof(problem, Clock(Limits(threads=threads)), tmp_path / "proof", wishes)
+    problem, options, _ = pose(game, minimize, slack, pick)
+    value = run_engine(problem, Clock(), "reference", options)[0].value
+    options = replace(options, recording=True, without=without + (() if rationed else ("rationing",)))
+    result = solve_with_proof(problem, Clock(Limits(threads=threads)), tmp_path / "proof", options)
     verdict = gicsolve.check(problem.instance, tmp_path / "proof")
     assert verdict, verdict.message
     assert result.value == verdict.value == value
@@ -70,8 +70,8 @@ def test_the_kernel_and_its_proof(tmp_path, game, minimize, slack, pick, without
 
 @given(GAMES, slacks)
 def test_the_proof_of_a_size_under_overlap(tmp_path, game, slack):
-    problem, wishes, cap = pose(game, "size", slack)
-    result = solve_with_proof(problem, Clock(), tmp_path / "proof", replace(wishes, recording=True))
+    problem, options, cap = pose(game, "size", slack)
+    result = solve_with_proof(problem, Clock(), tmp_path / "proof", replace(options, recording=True))
     assert gicsolve.check(problem.instance, tmp_path / "proof").value == brute.games.least_size(game, cap)
     (tmp_path / "result").write_text(json.dumps(result.to_json()))
     assert result.value == math.inf or gicsolve.check(problem.instance, tmp_path / "result").upper_bound == result.value
@@ -80,11 +80,11 @@ def test_the_proof_of_a_size_under_overlap(tmp_path, game, slack):
 @examples(40)
 @given(GAMES, objectives, slacks)
 def test_bounds_are_honest_wherever_the_search_stops(game, minimize, slack):
-    problem, wishes, cap = pose(game, minimize, slack)
+    problem, options, cap = pose(game, minimize, slack)
     value = BRUTE[minimize](game, cap)
     for nodes in (0, 1, 2, 4, 8, 16, 40):
         for engine in ("search", "reference"):
-            result = run_engine(problem, Clock(Limits(node_limit=nodes, threads=1)), engine, wishes)[0]
+            result = run_engine(problem, Clock(Limits(node_limit=nodes, threads=1)), engine, options)[0]
             assert result.lower_bound <= value <= result.upper_bound
 
 
@@ -99,16 +99,15 @@ def test_the_front(game):
     assert result.value == (front[-1][1] if front else math.inf)
 
 
+@pytest.mark.filterwarnings("ignore:.*more digits")
 @examples(40)
 @given(LARGER, st.sampled_from([50, 90, 200]))
 def test_priors_of_any_length(game, bits):
     game = replace(game, priors=[Fraction(2**bits + 3**h, 7) for h in range(len(game.case.rows))])
-    problem, wishes, _ = pose(game, "average", None)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("warnings.warn", lambda *_, **__: None)
-        result = run_engine(problem, Clock(), "search", wishes)[0]
+    problem, options, _ = pose(game, "average", None)
+    result = run_engine(problem, Clock(), "search", options)[0]
     assert result.engine == "search"
-    assert result.value == run_engine(problem, Clock(), "reference", wishes)[0].value
+    assert result.value == run_engine(problem, Clock(), "reference", options)[0].value
 
 
 def weighted(source, weights):

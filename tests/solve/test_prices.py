@@ -31,9 +31,9 @@ def problem_of(game, errors=0, repeat=False):
     return Problem.of(instance_of(game), goal_of(game.case)).with_errors(errors, repeat)
 
 
-def proved(problem, path, threads=1, **wishes):
+def proved(problem, path, threads=1, **options):
     """The value, once its proof has been checked."""
-    result = solve_with_proof(problem, Clock(Limits(threads=threads)), path, SearchOptions(recording=True, **wishes))
+    result = solve_with_proof(problem, Clock(Limits(threads=threads)), path, SearchOptions(recording=True, **options))
     verdict = gicsolve.check(problem.instance, path)
     assert verdict and verdict.value == result.value, verdict.message
     return result.value

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import brute
 import pytest
-from helpers import TECHNIQUES, examples, goal_of, instance_of
+from helpers import TECHNIQUES, examples, goal_of, instance_of, needs_kernel
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -20,7 +20,6 @@ from gicsolve._solve.in_kernel import greedy_in_kernel
 from gicsolve._solve.search_options import SearchOptions
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*slow engine")
-needs_kernel = pytest.mark.skipif(_kernel.native is None, reason="no kernel was compiled")
 LARGER = {"most_concepts": 18, "most_points": 8, "most_extra": 3}
 switches = st.sets(st.sampled_from(TECHNIQUES)).map(sorted).map(tuple)
 
