@@ -31,6 +31,7 @@ autodoc_default_options = {"exclude-members": "__init__, __new__"}
 napoleon_custom_sections = [("Keywords", "params_style")]
 napoleon_use_param = False
 napoleon_use_ivar = True
+napoleon_attr_annotations = False  # they would show the private modules of their types
 
 SAVED_FILE = re.compile(r'^```(\w+) title="([^"]+)"\n', re.MULTILINE)
 LISTS_READING_OPTIONS = "describe"  # the one command under which the reference lists them
