@@ -117,14 +117,17 @@ ON_TOTALS = (
 )
 
 
-def work(instance, technique, nodes=None):
-    """With a limit on the nodes, the technique is off."""
+def search(instance, technique, *, is_on=True, node_limit=None):
+    """Search for the objective that the technique serves."""
     objective = Objective("average" if technique in ON_TOTALS else "worst")
     if technique == "size_cores":
         objective = Objective("size")
-    wishes = SearchOptions(polish=False, stats=True, without=(technique,) if nodes else (), objective=objective)
-    result = run_engine(Problem.of(instance), Clock(Limits(threads=1, node_limit=nodes)), "search", wishes)[0]
-    return result, sum(counts["ticks"] for counts in result.stats.values())
+    options = SearchOptions(polish=False, stats=True, without=() if is_on else (technique,), objective=objective)
+    return run_engine(Problem.of(instance), Clock(Limits(threads=1, node_limit=node_limit)), "search", options)[0]
+
+
+def ticks(result):
+    return sum(counts["ticks"] for counts in result.stats.values())
 
 
 def test_every_technique_is_tried():
@@ -135,7 +138,8 @@ def test_every_technique_is_tried():
 def test_confirmation_saves_nodes():
     """It saves work only on tables that are too hard for a test."""
     instance = random_table(16, 24, [0, 0, 0, 1, 1, None])
-    with_it, without_it = work(instance, "confirmation")[0], work(instance, "confirmation", 10_000)[0]
+    with_it = search(instance, "confirmation")
+    without_it = search(instance, "confirmation", is_on=False, node_limit=10_000)
     assert with_it.value == without_it.value and with_it.nodes < without_it.nodes
 
 
@@ -143,9 +147,16 @@ def test_confirmation_saves_nodes():
 def test_a_technique_saves_work(technique):
     source = WHERE_IT_PAYS[technique]
     instance = source() if callable(source) else gicsolve.load(source)
-    result, ticks = work(instance, technique)
-    assert result.status == "optimal" and (technique == "rationing" or result.stats[technique]["prunes"])
-    assert work(instance, technique, 20 * result.nodes + 1000)[1] > ticks
+    with_it = search(instance, technique)
+    assert with_it.status == "optimal" and (technique == "rationing" or with_it.stats[technique]["prunes"])
+    without_it = search(instance, technique, is_on=False, node_limit=20 * with_it.nodes + 1000)
+    assert ticks(without_it) > ticks(with_it)
+    assert without_it.lower_bound <= with_it.value <= without_it.upper_bound
+
+
+def test_an_oracle_bound_that_is_given_up_refutes_nothing():
+    """Here it overruns its effort. If GCC inlines the code that catches this, the value comes out as 5."""
+    assert search(gicsolve.load("mastermind:pegs=5,colours=5"), "oracle").value == 4
 
 
 def test_the_command_shows_the_counts(cli):

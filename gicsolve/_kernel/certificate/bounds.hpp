@@ -56,8 +56,9 @@ class CertificateBounds {
     const int query_words = WORDS ? WORDS : oracle->query_words;
     const std::vector<Cost>& costs = oracle->costs;
     const int affordable = int(std::upper_bound(costs.begin(), costs.end(), budget) - costs.begin());
-    fill_below(cutters.data(), affordable, query_words);
-    intersect(allowed, cutters.data(), query_words);
+    for (int w = 0; w < query_words; w++) {
+      allowed[w] &= low_bits(affordable - 64 * w);
+    }
     doomed = oracle->goal.must_remove(alive, [&] { return find_stuck(alive, allowed); }, doomed_buffer.data());
 
     Examination node;
@@ -180,7 +181,7 @@ class CertificateBounds {
     rates.clear();
     for_each_member(allowed, oracle->query_words, [&](int j) {
       if (gains[j] > 0) {
-        rates.emplace_back(float(gains[j]) / (float(costs[j]) + 1e-9f), j);
+        rates.emplace_back(float(gains[j]) / (float(costs[j]) + 1e-9f), j);  // the margin is for a cost of 0
       }
     });
     GainTest& test = node.gain_test;  // its rate stays 0 if the budget buys every query
@@ -292,7 +293,7 @@ class CertificateBounds {
         continue;
       }
       const Word* const removers = oracle->removers(0) + std::size_t(h) * query_words;
-      if (first_of(query_words, [&](int w) { return removers[w] & saturated[w]; }) >= 0) {
+      if (intersects(removers, saturated.data(), query_words)) {
         continue;
       }
       if (equal_costs) {

@@ -39,7 +39,6 @@ class Cover {
   // Some of the offered sets whose intersection with `alive` is finished, at a cost within the limit, if there are any.
   // Throws Stopped if the proof outgrows its memory.
   std::optional<std::vector<int>> find(const Words& alive, Cost limit, std::vector<int> offered) {
-    team.run.round_over = false;
     // A proof needs the search's tree even where the answer is plain.
     if (!team.run.proof) {
       if (limit < 0 || !is_cover(alive, offered)) {
@@ -121,7 +120,7 @@ class Cover {
     };
     std::vector<CertificateSearch::Result> results(searches.size());
     const int winner =
-        team.race(UNLIMITED / 2, [&](int i) { results[i] = searches[i].search(oracle, limit, start_key); });
+        team.race(FULL_EFFORT, [&](int i) { results[i] = searches[i].search(oracle, limit, start_key); });
     if (winner < 0) {
       throw Stopped{};
     }

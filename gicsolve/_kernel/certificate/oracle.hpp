@@ -5,6 +5,7 @@
 // concepts are numbered afresh, and its queries in order of cost.
 #pragma once
 #include "../core/goal.hpp"
+#include "../core/transpose.hpp"
 
 namespace gicsolve {
 // To build one, call `reset`, then `add_query` for each query, cheapest first, and then `finish`.

@@ -10,7 +10,6 @@
 #pragma once
 #include <deque>
 #include <functional>
-#include <numeric>
 
 #include "../core/run.hpp"
 #include "bounds.hpp"
@@ -23,7 +22,7 @@ class CertificateSearch {
   // ---- What the caller may set
   Work give_up_at = UNLIMITED;            // the worker's work at which it gives up
   std::size_t most_branches = UNLIMITED;  // it also gives up at a node with more
-  // Is shown each certificate, with the budget that is left and whether another query would fit. It may reject the
+  // Is called on each certificate, with the budget that is left and whether another query would fit. It may reject the
   // certificate, and must then say why in `tree`. If it accepts, it may take queries out of `found`.
   std::function<bool(const std::vector<int>& certificate, Cost left, bool has_room)> accept;
 
@@ -57,7 +56,7 @@ class CertificateSearch {
     const Result result = walk(budget, give_up_at);
     if (result == Result::found) {
       // Under the tree's own key, the other threads find the certificate, and end their walks.
-      run.memo.store(tree_key, {}, found, UNLIMITED);
+      run.memo.store(tree_key, Entry(), found, /*work=*/UNLIMITED);
     }
     return result;
   }
@@ -119,8 +118,7 @@ class CertificateSearch {
       return false;
     }
     if (run.proof && !run.proof->has_room(tree.text.size())) {
-      run.out_of_memory = true;
-      run.stop = true;
+      run.stop_for_memory();
       throw Stopped{};
     }
     const Word* const alive = frame.alive.data();
@@ -170,7 +168,7 @@ class CertificateSearch {
     if (price > budget) {
       assert(!oracle->setups.empty());  // the query's own cost is within the budget
       if (run.proof) {
-        tree.out_of_money();
+        tree.over_budget();
       }
     } else if (!refutes<WORDS>(child, budget - price)) {
       return false;
@@ -264,14 +262,13 @@ class CertificateSearch {
     ProofTree whole_tree = std::move(tree);
     Words whole_used = used;
     std::vector<ProofId> subtrees(count);
-    std::vector<std::size_t> queue(count);  // of places in `frame.branches`; those that are put off come twice
-    std::iota(queue.begin(), queue.end(), 0);
+    std::vector<int> queue = numbers_below(count);  // places in `frame.branches`; those that are put off come twice
     Key key = tree_key;
     key.words.insert(key.words.end(), path.begin(), path.end());
     key.words.push_back(0);  // for the branch's own query
 
     for (std::size_t turn = 0; turn < queue.size(); turn++) {
-      const std::size_t place = queue[turn];
+      const int place = queue[turn];
       const int j = frame.branches[place].second;
       key.words.back() = j;
       key.seal();
@@ -286,7 +283,7 @@ class CertificateSearch {
           backtracked = true;
           return false;
         }
-        if (turn < count && worker.should_defer(key.hash, 0)) {
+        if (turn < count && worker.should_defer(key.hash, /*expected=*/0)) {
           queue.push_back(place);
           continue;
         }
@@ -312,12 +309,11 @@ class CertificateSearch {
 
   // Searches the branch at one place. If that is refuted, it writes the entry, and stores it if it was worth the work.
   template <int WORDS>
-  bool refutes_and_stores(const Frame& frame, Frame& child, std::size_t place, Cost budget, const Key& key,
-                          Entry& entry) {
+  bool refutes_and_stores(const Frame& frame, Frame& child, int place, Cost budget, const Key& key, Entry& entry) {
     BusyMark busy;
-    worker.mark_busy(busy, key.hash, 0);
+    worker.mark_busy(busy, key.hash, /*expected=*/0);
     child.allowed = frame.allowed;
-    for (std::size_t earlier = 0; earlier <= place; earlier++) {
+    for (int earlier = 0; earlier <= place; earlier++) {
       drop(child.allowed.data(), frame.branches[earlier].second);
     }
     const Work started = worker.work;
@@ -328,7 +324,7 @@ class CertificateSearch {
     const bool rationed = run.use(Technique::rationing);
     if (rationed) {
       Work& typical = typical_work[path.size()];
-      typical += (spent - typical) / tuning::BRANCH_WORK_WINDOW;
+      typical = running_mean(typical, spent, tuning::BRANCH_WORK_WINDOW);
     }
     entry.proof = keep_tree();
     if (spent > tuning::MIN_BRANCH_TO_STORE || !rationed) {

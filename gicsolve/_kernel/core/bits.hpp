@@ -8,6 +8,7 @@
 #include <bit>
 #include <cassert>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -17,7 +18,22 @@ using Word = std::uint64_t;
 using Words = std::vector<Word>;
 using Cost = std::int64_t;  // a whole number of units: the caller scales all prices to integers
 using Work = std::int64_t;  // effort in ticks, which are counted, not timed; each takes about a nanosecond
-constexpr Work UNLIMITED = Work{1} << 62;  // as a cost or an effort; it leaves room to add any real one
+constexpr Work UNLIMITED = Work{1} << 62;    // as a cost or an effort; it leaves room to add any real one
+constexpr Work FULL_EFFORT = UNLIMITED / 2;  // an effort that never runs out, yet ends below UNLIMITED from any start
+constexpr Work MAX_EFFORT = UNLIMITED / 4;   // where an effort that is multiplied round by round stops growing
+
+// An unlimited budget stays so.
+inline Cost budget_after(Cost budget, Cost price) { return budget < UNLIMITED ? budget - price : UNLIMITED; }
+
+// For a dividend that is not negative, and a positive divisor.
+constexpr auto divide_rounding_up(auto dividend, auto divisor) { return (dividend + divisor - 1) / divisor; }
+
+// 0, 1, ..., count - 1
+inline std::vector<int> numbers_below(std::size_t count) {
+  std::vector<int> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
+}
 
 inline int words_for(int bits) { return (bits + 63) / 64; }
 inline bool has(const Word* set, int item) { return ((set[item >> 6] >> (item & 63)) & 1) != 0; }
@@ -57,6 +73,13 @@ inline void fill_below(Word* set, int count, int words) {
   for (int w = 0; w < words; w++) {
     set[w] = low_bits(count - 64 * w);
   }
+}
+
+// The same as a new set, of just the words that it needs.
+inline Words set_below(int count) {
+  Words set(words_for(count));
+  fill_below(set.data(), count, words_for(count));
+  return set;
 }
 
 inline int size_of(const Word* set, int words) {
@@ -102,6 +125,10 @@ inline int first_member(const Word* set, int words) {
 
 inline bool is_empty(const Word* set, int words) { return first_member(set, words) < 0; }
 
+inline bool intersects(const Word* a, const Word* b, int words) {
+  return first_of(words, [&](int w) { return a[w] & b[w]; }) >= 0;
+}
+
 // Visits the members of the set whose words are `word(0)`, `word(1)`, ..., in rising order.
 void for_each_bit(int words, auto word, auto visit) {
   for (int w = 0; w < words; w++) {
@@ -115,9 +142,15 @@ void for_each_member(const Word* set, int words, auto visit) {
   for_each_bit(words, [&](int w) { return set[w]; }, std::move(visit));
 }
 
+// Overwrites a list with the set's members, and so reuses its memory.
+inline void list_members(const Word* set, int words, std::vector<int>& members) {
+  members.clear();
+  for_each_member(set, words, [&](int item) { members.push_back(item); });
+}
+
 inline std::vector<int> members_of(const Word* set, int words) {
   std::vector<int> members;
-  for_each_member(set, words, [&](int item) { members.push_back(item); });
+  list_members(set, words, members);
   return members;
 }
 
@@ -147,108 +180,6 @@ inline void add_lowest(Word* to, const Word* from, std::int64_t count, int words
       const Word lowest = missing & -missing;
       to[w] |= lowest;
       missing ^= lowest;
-    }
-  }
-}
-
-// Scrambles a word, so that a sum of such values is a good hash of a multiset.
-inline Word mix(Word x) {
-  x = (x ^ (x >> 31)) * 0x9E3779B97F4A7C15ull;
-  x = (x ^ (x >> 29)) * 0xBF58476D1CE4E5B9ull;
-  return x ^ (x >> 32);
-}
-
-// The terms do not depend on each other, so the processor works on several at once.
-inline Word hash_of(std::span<const Word> words) {
-  Word hash = 0;
-  Word salt = 0;
-  for (const Word word : words) {
-    salt += 0xD6E8FEB86659FD93ull;
-    hash += mix(word + salt);
-  }
-  return hash;
-}
-
-// A map from hashes to numbers that are not negative. It never grows, so it must be told the most that it will hold.
-class HashIndex {
- public:
-  explicit HashIndex(std::size_t most = 0) { reset(most); }
-  void reset(std::size_t most) { slots.assign(std::bit_ceil(2 * most + 2), Slot()); }
-
-  // The number of this hash, or -1.
-  int find(Word hash) const { return slots[place_of(hash)].number; }
-
-  // The number of this hash, which becomes `fresh` if it had none.
-  int& number(Word hash, int fresh) {
-    Slot& slot = slots[place_of(hash)];
-    if (slot.number < 0) {
-      slot = {hash, fresh};
-    }
-    return slot.number;
-  }
-
- private:
-  struct Slot {
-    Word hash = 0;
-    int number = -1;  // -1 in a free slot
-  };
-  std::vector<Slot> slots;
-
-  std::size_t place_of(Word hash) const {
-    const std::size_t mask = slots.size() - 1;
-    std::size_t place = (hash ^ (hash >> 32)) & mask;
-    while (slots[place].number >= 0 && slots[place].hash != hash) {
-      place = (place + 1) & mask;
-    }
-    return place;
-  }
-};
-
-// Transposes a matrix of 64 by 64 bits, by swapping its off-diagonal blocks of side 32, then 16, and so on. The side is
-// a constant so that the compiler vectorises each round.
-template <int SIDE = 32>
-inline void transpose(Word* square) {
-  constexpr Word LOW_COLUMNS = ~Word{0} / ((Word{1} << SIDE) + 1);  // the lower half of every 2 * SIDE columns
-  for (int start = 0; start < 64; start += 2 * SIDE) {
-    for (int row = start; row < start + SIDE; row++) {
-      const Word difference = ((square[row] >> SIDE) ^ square[row + SIDE]) & LOW_COLUMNS;
-      square[row] ^= difference << SIDE;
-      square[row + SIDE] ^= difference;
-    }
-  }
-  if constexpr (SIDE > 1) {
-    transpose<SIDE / 2>(square);
-  }
-}
-
-// Transposes eight matrices of 8 by 8 bits at once: bit b of byte k of word r becomes bit r of byte k of word b.
-inline void transpose_bytes(std::array<Word, 8>& rows) {
-  const auto swap_blocks = [&](int side, Word low_columns) {
-    for (int row = 0; row < 8; row++) {
-      if ((row & side) == 0) {
-        const Word difference = ((rows[row] >> side) ^ rows[row + side]) & low_columns;
-        rows[row] ^= difference << side;
-        rows[row + side] ^= difference;
-      }
-    }
-  };
-  swap_blocks(4, 0x0F0F0F0F0F0F0F0Full);
-  swap_blocks(2, 0x3333333333333333ull);
-  swap_blocks(1, 0x5555555555555555ull);
-}
-
-// Transposes any matrix. Bit c of row r, which is in `word(r, c / 64)`, becomes bit r of the row at `to + c * stride`.
-void transpose(int rows, int columns, auto word, Word* to, std::size_t stride) {
-  for (int top = 0; top < rows; top += 64) {
-    for (int left = 0; left < columns; left += 64) {
-      Word square[64] = {};
-      for (int r = 0; r < std::min(64, rows - top); r++) {
-        square[r] = word(top + r, left / 64);
-      }
-      transpose(square);
-      for (int c = 0; c < std::min(64, columns - left); c++) {
-        to[(left + c) * stride + top / 64] = square[c];
-      }
     }
   }
 }

@@ -6,8 +6,9 @@ namespace gicsolve {
 void BudgetSchedule::close_gap(Work plan_work) {
   Work effort = tuning::WORST_FIRST_EFFORT;
   while (has_gap()) {
+    // Closing a small gap from above may take a plan for each budget in it.
     run_round(effort, /*are_plans_cheap=*/plan_work < effort / tuning::WORST_FINE_GAP);
-    effort = std::min(effort * tuning::WORST_EFFORT_GROWTH, UNLIMITED / 4);
+    effort = std::min(effort * tuning::WORST_EFFORT_GROWTH, MAX_EFFORT);
   }
 }
 
@@ -34,7 +35,7 @@ void BudgetSchedule::run_round(Work effort, bool are_plans_cheap) {
     }
     const Cost budget = choose_budget(low, high, are_plans_cheap && failures == 0);
     const bool is_only_budget = lower_bound + 1 == ceiling;
-    const Outcome outcome = attempt(budget, is_only_budget ? UNLIMITED / 2 : effort);
+    const Outcome outcome = attempt(budget, is_only_budget ? FULL_EFFORT : effort);
     has_just_refuted = outcome == Outcome::refuted;
     if (outcome == Outcome::open) {
       failures++;

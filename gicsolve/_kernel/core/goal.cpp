@@ -133,7 +133,7 @@ void Goal::add_unfinished(const Word* set, Word* core) const {
     add_lowest(core, set, survivors + 1 - intersection_size(core, set, words), words);
     return;
   }
-  const auto [g, h] = find_pair([&](int w) { return set[w]; });
+  const auto [g, h] = find_pair_in(set);
   if (g >= 0) {
     add(core, g);
     add(core, h);
@@ -170,7 +170,7 @@ std::int64_t Goal::choose_clique(const Word* set, std::int64_t most, Word* chose
   // Starting from a concept that has a rival makes the clique at least a pair.
   Words& candidates = spare;
   candidates.assign(set, set + words);
-  int h = find_pair([&](int w) { return set[w]; }).first;
+  int h = find_pair_in(set).first;
   while (h >= 0 && count < most) {
     add(chosen, h);
     count++;

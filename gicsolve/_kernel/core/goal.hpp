@@ -10,8 +10,6 @@
 // Under a goal on outputs, concepts conflict if they have no output in common. Every bound that counts conflicts then
 // still holds. But a set without a conflict may be unfinished: three concepts can share an output two by two only.
 #pragma once
-#include <numeric>
-
 #include "loops.hpp"
 #include "platform.hpp"
 #include "tuning.hpp"
@@ -49,7 +47,7 @@ class Goal {
     if (kind == Kind::outputs) {
       return share_an_output(set);
     }
-    return kind != Kind::size && find_pair([&](int w) { return set[w]; }).first < 0;
+    return kind != Kind::size && find_pair_in(set).first < 0;
   }
   bool finished(const Word* set) const { return finished(set, kind == Kind::size ? size_of(set, words) : size); }
 
@@ -116,7 +114,7 @@ class Goal {
     if (count <= capacity || (kind == Kind::classes && class_count <= leaves)) {
       return false;
     }
-    if (kind == Kind::outputs && leaves == 1) {  // which takes no conflict
+    if (kind == Kind::outputs && leaves == 1) {  // the set may be unfinished without holding a conflict
       clear(core, words);
       add_unfinished(set, core);
       return true;
@@ -173,8 +171,9 @@ class Goal {
 
   // ---- For the certificate search, in which each query has one answer and so only removes concepts
 
-  // The concepts of `alive` that a certificate must remove, but for any `exempt_count()` of them. By size those are
-  // all. Otherwise they are the rivals of the set `stuck()`, which no query removes, and are written to `room`.
+  // The concepts of `alive` that a certificate must remove, but for any `exempt_count()` of them. Under a goal on size
+  // this is `alive` itself. Otherwise they are the rivals of the set `stuck()`, which no query removes, and are written
+  // to `room`.
   const Word* must_remove(const Word* alive, auto stuck, Word* room) const {
     if (kind == Kind::size) {
       return alive;
@@ -257,6 +256,10 @@ class Goal {
 
   const Word* rivals_of(int h) const {
     return &rival_rows[std::size_t(kind == Kind::classes ? classes[h] : h) * words];
+  }
+
+  Pair find_pair_in(const Word* set) const {
+    return find_pair([&](int w) { return set[w]; });
   }
 
   // The rivals of g among `bits`, which are word w of a set.

@@ -37,11 +37,9 @@ class BestQuery {
 
 // The most that a survivor would owe for a query beyond its base cost.
 Cost greatest_extra_for(const Table& table, const Word* state, int query) {
-  const int origin = table.queries[query].origin;
   Cost greatest = 0;
-  if (table.prices.has_target_extras(origin)) {
-    const std::vector<Cost>& extras = table.prices.target_extras[origin];
-    for_each_member(state, table.words, [&](int h) { greatest = std::max(greatest, extras[table.concept_origin(h)]); });
+  if (table.prices.has_target_extras(table.queries[query].origin)) {
+    for_each_member(state, table.words, [&](int h) { greatest = std::max(greatest, table.target_extra(query, h)); });
   }
   return greatest;
 }
@@ -49,11 +47,10 @@ Cost greatest_extra_for(const Table& table, const Word* state, int query) {
 // Whether a move finishes the state at the lowest base cost, whatever the answer. Every move has an answer that costs
 // that much, so none has a better ratio, and a later one loses the tie.
 bool is_unbeatable(const Table& table, const Move& move) {
-  const Prices& prices = table.prices;
   if (move.largest_size > table.goal.survivors || table.costs[move.query] > table.costs[0] || table.costs[0] == 0) {
     return false;
   }
-  return !prices.has_setups() && !prices.by_target() && prices.errors == 0 && !table.has_dearer_answer(move.query);
+  return table.prices.states_are_sets() && !table.has_dearer_answer(move.query);
 }
 }  // namespace
 
@@ -74,8 +71,7 @@ int RatioLearner::choose(Subproblem& here, const Word* state) {
   const Table& table = here.table;
   const int size = size_of(state, table.words);
   const bool in_haste = must_hurry(here.worker.run);
-  const bool may_be_large =
-      !table.overlapping.empty() || table.prices.errors > 0 || table.root_words > tuning::GREEDY_SMALL_WORDS;
+  const bool may_be_large = table.states_recur() || table.root_words > tuning::GREEDY_SMALL_WORDS;
   if (in_haste && may_be_large && Run::Clock::now() > *late_since + tuning::GREEDY_GIVE_UP_AFTER) {
     throw Stopped{};
   }
@@ -176,11 +172,13 @@ int RatioLearner::best_at_true_prices(Subproblem& here, const Word* state, int s
 // The goal's potential, summed over the layers. Each error that a concept can still bear makes it weigh four times as
 // much, roughly as in the volume bound, for as long as the sum is sure to fit.
 Wide RatioLearner::potential(const Subproblem& here, const Word* state) {
+  constexpr int MOST_WEIGHED_ERRORS = 8;
   const Table& table = here.table;
   Wide sum = table.goal.potential(state, tally);
   for (int errors = 1; errors <= table.prices.errors; errors++) {
     const Word* layer = here.states.layer(state, errors);
-    sum += Wide(table.goal.potential(layer, tally) + size_of(layer, table.words)) << (2 * std::min(errors, 8));
+    const Wide weight = Wide(1) << (2 * std::min(errors, MOST_WEIGHED_ERRORS));
+    sum += weight * (table.goal.potential(layer, tally) + size_of(layer, table.words));
   }
   return sum;
 }

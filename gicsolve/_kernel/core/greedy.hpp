@@ -9,7 +9,7 @@
 namespace gicsolve {
 class RatioLearner {
  public:
-  std::vector<int> unsplittable;  // such a set, if one was found
+  std::vector<int> unsplittable;  // an unfinished set that no query splits, if one was found
   bool exact = true;              // false if time ran out, and the plan was finished in haste or given up
 
   // Any strategy is better than none, so it goes on for a moment past the time limit.

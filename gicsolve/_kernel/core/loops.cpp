@@ -92,7 +92,7 @@ template <class Lanes>
   }
 }
 
-// `Lanes` must fit one register. The compiler keeps a wider vector in memory, which took 14 times as long under AVX2.
+// `Lanes` must fit one register. The compiler keeps a wider vector in memory, which takes 14 times as long under AVX2.
 template <class Lanes>
 [[gnu::always_inline]] inline void gather_sides(WordPairs pairs, int bits, Word* sums) {
   constexpr int WIDTH = sizeof(Lanes) / sizeof(Word);
@@ -195,7 +195,8 @@ Word deposit_word(Word packed, Word frame) {
   return bits;
 }
 
-constexpr Loops LOOPS = {"none",
+constexpr Loops LOOPS = {VectorLevel::none,
+                         "none",
                          count_columns<count_row_by_fours>,
                          add_differences,
                          collide_rows<Lanes>,
@@ -248,7 +249,7 @@ GICSOLVE_AVX2 void deposit(const Word* packed, const Word* frame, int words, Wor
   deposit_words<deposit_word>(packed, frame, words, set);
 }
 
-constexpr Loops LOOPS = {"avx2", count, differ, collide, gather, extract, deposit};
+constexpr Loops LOOPS = {VectorLevel::avx2, "avx2", count, differ, collide, gather, extract, deposit};
 bool is_supported() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"); }
 }  // namespace avx2
 
@@ -267,7 +268,7 @@ GICSOLVE_AVX512 void collide(Rows rows, int planes, int words, int most, Word* s
 }
 GICSOLVE_AVX512 void gather(WordPairs pairs, int bits, Word* sums) { gather_sides<Lanes>(pairs, bits, sums); }
 
-constexpr Loops LOOPS = {"avx512", count, differ, collide, gather, avx2::extract, avx2::deposit};
+constexpr Loops LOOPS = {VectorLevel::avx512, "avx512", count, differ, collide, gather, avx2::extract, avx2::deposit};
 bool is_supported() {
   return avx2::is_supported() && __builtin_cpu_supports("avx512vpopcntdq") && __builtin_cpu_supports("avx512vl");
 }

@@ -5,7 +5,11 @@
 namespace gicsolve {
 enum class VectorLevel { none, avx2, avx512 };
 
+// The widest vector holds eight words, so rows that are padded to this length need no loop for a remainder.
+inline int round_up_to_vectors(int count) { return (count + 7) & ~7; }
+
 struct Loops {
+  VectorLevel level;
   const char* name;  // of the level
 
   // counts[i] = |set ∩ column i| for each i below `count`, where word w of column i is columns[w * stride + i].

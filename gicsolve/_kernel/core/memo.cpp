@@ -111,7 +111,8 @@ void Memo::link(Shard& shard, std::uint32_t tag, std::size_t place) {
 }
 
 void Memo::make_room(Shard& shard, std::size_t length) {
-  const auto slots_needed = [&] { return std::max(shard.slots.size(), std::bit_ceil(2 * shard.count + 32)); };
+  constexpr std::size_t MIN_SLOTS = 32;
+  const auto slots_needed = [&] { return std::max(shard.slots.size(), std::bit_ceil(2 * shard.count + MIN_SLOTS)); };
   const bool is_full = shard.used + length + slots_needed() > shard_words;
   if (is_full) {
     evict_half(shard);

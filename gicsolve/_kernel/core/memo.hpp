@@ -7,6 +7,7 @@
 #include <cstring>
 #include <mutex>
 
+#include "hashing.hpp"
 #include "platform.hpp"
 #include "tuning.hpp"
 
@@ -53,6 +54,13 @@ class Key {
 
   // Ends the set. This looks like the head of a block without words, which no set has, so any words may follow.
   void add_kind(Kind kind) { words.push_back(Word(kind) << BLOCK); }
+
+  // Ends the set, for a state that is searched under a cap on its worst case.
+  void add_cap(Kind kind, Cost cap) {
+    add_kind(kind);
+    words.push_back(Word(cap));
+  }
+
   void seal() { hash = hash_of(words); }
 
  private:

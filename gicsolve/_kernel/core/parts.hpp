@@ -54,6 +54,11 @@ class Parts {
     }
   }
 
+  // After that: keeps only the parts that need a subtree of their own.
+  void drop_guests() {
+    std::erase_if(all, [](const Part& part) { return part.host >= 0; });
+  }
+
   // Leaves each concept in only the largest of its parts.
   void make_disjoint() {
     find_hosts(/*prices_matter=*/false);

@@ -5,7 +5,7 @@ namespace {
 bool is_worth_compacting(const Subproblem& here, int size) {
   const Table& table = here.table;
   // A plan has about one step for each concept, and each takes a scan.
-  const Work expected = Work(size) * table.words * (table.slots(table.query_count) / 8 + 20);
+  const Work expected = Work(size) * table.words * (table.column_count(table.query_count) / 8 + 20);
   return tuning::PLAN_COMPACTION_RATIO * size <= table.size &&
          Compacted::is_worth(here, size, table.query_count, expected);
 }
@@ -34,7 +34,6 @@ std::vector<Cost> Plan::charges(int size) const {
 }
 
 Cost Plan::size() const {
-  constexpr Cost HUGE_SIZE = UNLIMITED / 8;  // shared steps can make the tree too large to count
   std::vector<Cost> sizes(steps.size());
   std::vector<int> last_counted_by(steps.size(), -1);
   for (int i = 0; i < int(steps.size()); i++) {
@@ -42,7 +41,7 @@ Cost Plan::size() const {
     for (const Branch& branch : steps[i].branches) {
       if (last_counted_by[branch.step] != i) {
         last_counted_by[branch.step] = i;
-        sizes[i] = std::min(sizes[i] + sizes[branch.step], HUGE_SIZE);
+        sizes[i] = std::min(sizes[i] + sizes[branch.step], MAX_SIZE);
       }
     }
   }
@@ -51,11 +50,10 @@ Cost Plan::size() const {
 
 Plan PlanBuilder::build(Subproblem& root, const Word* state, int first_query, Cost budget) {
   assert(plan.steps.empty());
-  states_recur = !root.table.overlapping.empty() || root.table.prices.errors > 0;
+  states_recur = root.table.states_recur();
   const std::int64_t memory = root.worker.run.memory_bytes;
   if (states_recur) {
-    // A few steps for each concept are allowed under any limit.
-    free_bytes = memory + 4 * tuning::EXPORTED_STEP_BYTES * root.table.size;
+    free_bytes = memory + tuning::MIN_STEPS_PER_CONCEPT * tuning::EXPORTED_STEP_BYTES * root.table.size;
   } else {
     free_bytes = std::max(tuning::PLAN_MEMORY_FACTOR * memory, tuning::MIN_PLAN_BYTES);
   }
@@ -88,9 +86,10 @@ int PlanBuilder::follow(Subproblem& here, const Policy& policy, const Word* stat
     }
   }
 
-  free_bytes -= states_recur ? tuning::EXPORTED_STEP_BYTES + 12 * size : tuning::PLAN_STEP_BYTES;
+  free_bytes -=
+      states_recur ? tuning::EXPORTED_STEP_BYTES + tuning::EXPORTED_SURVIVOR_BYTES * size : tuning::PLAN_STEP_BYTES;
   if (free_bytes < 0) {
-    here.worker.run.out_of_memory = true;
+    here.worker.run.out_of_memory = true;  // it does not set `stop`, as the caller may do without this plan
     throw Stopped{};
   }
   Plan::Step step = is_leaf ? leaf_of(here, state) : ask(here, policy, state, budget, policy(state, budget));

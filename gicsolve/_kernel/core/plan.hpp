@@ -6,8 +6,6 @@
 #include "parts.hpp"
 
 namespace gicsolve {
-inline Cost budget_after(Cost budget, Cost price) { return budget < UNLIMITED ? budget - price : UNLIMITED; }
-
 // Where answers overlap or may be wrong, several branches can lead to one step.
 struct Plan {
   struct Branch {
@@ -21,7 +19,8 @@ struct Plan {
     std::vector<Branch> branches;
     std::vector<std::pair<int, Cost>> concepts;  // at a leaf, each with its extra by target
   };
-  std::vector<Step> steps;  // the root comes last
+  static constexpr Cost MAX_SIZE = UNLIMITED / 8;  // where counting stops, as shared steps can make a tree huge
+  std::vector<Step> steps;                         // the root comes last
 
   Cost worst_cost() const { return steps.back().worst_cost; }
 
@@ -66,7 +65,7 @@ class PlanBuilder {
   const std::function<Policy(Subproblem&)> policy_on;
   const bool shares_subtrees;
   Plan plan;
-  bool states_recur = false;          // whether two paths can lead to one state
+  bool states_recur = false;          // see `Table::states_recur`
   std::multimap<Words, Built> built;  // if so, the steps by their states' keys
   std::int64_t free_bytes = 0;
   Key key;

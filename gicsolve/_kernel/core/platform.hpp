@@ -11,7 +11,7 @@ namespace gicsolve {
 using Wide = __int128;  // holds the product of two costs
 
 // An array of words that start as 0, and that go straight back to the system when it is freed. Left to malloc, the
-// memo's outgrown tables stayed resident, and the process passed its memory limit.
+// memo's outgrown tables would stay resident, and the process would pass its memory limit.
 class Pages {
  public:
   explicit Pages(std::size_t count = 0);

@@ -6,6 +6,7 @@
 //
 // Concepts, queries and answers are in the caller's numbers here. _model/game.py works all this out.
 #pragma once
+#include "hashing.hpp"
 #include "stats.hpp"
 
 namespace gicsolve {
@@ -24,7 +25,9 @@ struct Prices {
   bool by_target() const { return !target_extras.empty(); }
   bool has_target_extras(int query) const { return by_target() && !target_extras[query].empty(); }
   bool has_setups() const { return !setup_costs.empty(); }
-  bool is_plain() const { return !by_answer() && !by_target() && !has_setups() && errors == 0; }
+  // Whether the survivors are all that matters of the answers so far.
+  bool states_are_sets() const { return !by_target() && !has_setups() && errors == 0; }
+  bool is_plain() const { return states_are_sets() && !by_answer(); }
 
   // Without errors nobody would ask a query twice, so only with them must a repeat be forbidden.
   bool asks_once() const { return errors > 0 && !repeat; }
@@ -62,7 +65,7 @@ struct Prices {
   // The rules below need more than that.
   Techniques allow(Techniques use) const {
     // The last query must finish at the price that it seems to have.
-    if (has_setups() || by_target() || errors > 0) {
+    if (!states_are_sets()) {
       use.switch_off(Technique::last_query);
     }
     // A child's core bounds a sibling only if that has paid and asked no more than the child.

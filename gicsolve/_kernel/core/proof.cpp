@@ -31,19 +31,10 @@ void put_list(std::string& text, const char* before, const auto& numbers) {
   text += ']';
 }
 
-// A set is written as a hexadecimal number, in quotes. Its members must be rising.
 void put_set(std::string& text, const char* before, const std::vector<int>& members) {
-  assert(std::is_sorted(members.begin(), members.end()));
-  std::string digits(members.empty() ? 1 : members.back() / 4 + 1, 0);
-  for (const int h : members) {
-    digits[digits.size() - 1 - h / 4] |= char(1 << (h % 4));
-  }
-  for (char& digit : digits) {
-    digit = "0123456789abcdef"[int(digit)];
-  }
   text += before;
   text += '"';
-  text += digits;
+  text += hex_set(members);
   text += '"';
 }
 
@@ -87,6 +78,18 @@ void tidy(std::vector<ProofId>& steps) {
 }
 }  // namespace
 
+std::string hex_set(const std::vector<int>& members) {
+  assert(std::is_sorted(members.begin(), members.end()));
+  std::string digits(members.empty() ? 1 : members.back() / 4 + 1, 0);
+  for (const int h : members) {
+    digits[digits.size() - 1 - h / 4] |= char(1 << (h % 4));
+  }
+  for (char& digit : digits) {
+    digit = "0123456789abcdef"[int(digit)];
+  }
+  return digits;
+}
+
 void ProofTree::branch(const Numbers& unfinished, const Numbers& cutters) {
   put_list(text, R"(,{"cut":)", unfinished);
   put_list(text, R"(,"by":)", cutters);
@@ -94,7 +97,7 @@ void ProofTree::branch(const Numbers& unfinished, const Numbers& cutters) {
 }
 
 // The checker sees these two for itself.
-void ProofTree::out_of_money() { text += ",{}"; }
+void ProofTree::over_budget() { text += ",{}"; }
 void ProofTree::gains_bound() { text += ",{}"; }
 
 void ProofTree::rate_bound(std::int64_t gain, Cost cost) {

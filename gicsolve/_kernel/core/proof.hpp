@@ -10,6 +10,9 @@
 namespace gicsolve {
 using Numbers = std::vector<std::int64_t>;
 
+// A set as a proof writes it: the digits of a hexadecimal number with a bit for each member. These must be rising.
+std::string hex_set(const std::vector<int>& members);
+
 // The cases of a certificate search, in pre-order. Each call adds one node.
 struct ProofTree {
   std::string text;
@@ -19,7 +22,7 @@ struct ProofTree {
   // follows.
   void branch(const Numbers& unfinished, const Numbers& cutters);
   // The queries so far cost more than the budget.
-  void out_of_money();
+  void over_budget();
   // The queries that the budget still buys remove too few concepts: at best, or at a rate of `gain` for `cost`.
   void gains_bound();
   void rate_bound(std::int64_t gain, Cost cost);

@@ -23,6 +23,7 @@ bool attempt(Worker& worker, Work effort, bool in_team, const std::function<void
   const AtExit leave([&] {
     worker.report_nodes();
     worker.work_limit = UNLIMITED;
+    worker.in_team = false;
     worker.run.round_over = in_team;  // the first to leave, for any reason, stops the others
   });
   try {
@@ -51,8 +52,7 @@ void Run::set_time_limit(double seconds) {
 void Worker::check_limits() {
   report_nodes();
   if ((run.proof && !run.proof->has_room()) || run.free_scratch_bytes < 0) {
-    run.out_of_memory = true;
-    run.stop = true;
+    run.stop_for_memory();
   }
   if (run.out_of_time()) {
     run.stop = true;
@@ -69,6 +69,23 @@ void Worker::check_limits() {
   next_poll = work + tuning::POLL_INTERVAL;
 }
 
+// This must not be inlined with its task. In `T x; try { x = f(); } catch (...) {}` GCC 12 drops the first value of x,
+// so that a search which was given up would seem to have left a result.
+[[gnu::noinline]] bool Worker::catch_limit(Work limit, const std::function<void()>& task) {
+  const Work outer_limit = work_limit;
+  const AtExit restore([&] { work_limit = outer_limit; });
+  work_limit = std::min(limit, outer_limit);
+  try {
+    task();
+    return true;
+  } catch (Stopped) {
+    if (work <= limit || limit >= outer_limit) {
+      throw;
+    }
+    return false;
+  }
+}
+
 Team::Team(const Settings& settings) : run(settings) {
   assert(settings.threads >= 1);
   for (int i = 0; i < settings.threads; i++) {
@@ -83,7 +100,6 @@ int Team::race(Work effort, const std::function<void(int)>& task) {
       winner = i;
     }
   };
-  run.round_over = false;
   if (workers.size() == 1) {
     take_part(0, effort, /*in_team=*/false);
     return winner;
@@ -97,7 +113,11 @@ int Team::race(Work effort, const std::function<void(int)>& task) {
     return winner;
   }
 
+  // These three go out of scope from the last to the first. So after an exception too, such as when a thread cannot be
+  // started, the others are stopped and waited for, and the next race can begin.
+  const AtExit allow_next_round([&] { run.round_over = false; });
   std::deque<DeepThread> others;
+  const AtExit stop_others([&] { run.round_over = true; });
   for (int i = 1; i < int(workers.size()); i++) {
     others.emplace_back([&, i] { take_part(i, effort, /*in_team=*/true); });
   }
@@ -105,8 +125,6 @@ int Team::race(Work effort, const std::function<void(int)>& task) {
   for (DeepThread& thread : others) {
     thread.join();
   }
-  run.round_over = false;
-  workers[0].in_team = false;
   return winner;
 }
 

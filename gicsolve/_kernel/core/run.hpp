@@ -48,6 +48,13 @@ struct Run {
   explicit Run(const Settings& settings);
 
   void set_time_limit(double seconds);
+
+  // Has every thread stop at its next poll, because of the limit on memory.
+  void stop_for_memory() {
+    out_of_memory = true;
+    stop = true;
+  }
+
   bool out_of_time() const { return cancelled || Clock::now() >= deadline; }
   std::atomic<Word>& busy_mark_of(Word task) { return busy_marks[task % busy_marks.size()]; }
 };
@@ -145,20 +152,7 @@ class alignas(64) Worker : public Stats {
 
   // Runs a task, but gives it up once `work` passes the limit. Returns whether the task has ended. Any other limit,
   // such as that of an outer call, still throws.
-  bool run_until(Work limit, auto task) {
-    const Work outer_limit = work_limit;
-    const AtExit restore([&] { work_limit = outer_limit; });
-    work_limit = std::min(limit, outer_limit);
-    try {
-      task();
-      return true;
-    } catch (Stopped) {
-      if (work <= limit || limit >= outer_limit) {
-        throw;
-      }
-      return false;
-    }
-  }
+  bool run_until(Work limit, auto task) { return catch_limit(limit, std::ref(task)); }
 
   // Whether to put off a subtree, because another thread is in it or because it falls to another machine. `task` is a
   // hash of the subtree, and `expected` the work that such a one takes, or 0 if that is not known.
@@ -185,6 +179,7 @@ class alignas(64) Worker : public Stats {
     return in_team && (expected == 0 || expected > tuning::MIN_THREAD_TASK);
   }
   void check_limits();
+  bool catch_limit(Work limit, const std::function<void()>& task);
 };
 
 // The threads of a run. The caller's own is thread 0.

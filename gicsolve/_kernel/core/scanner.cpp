@@ -4,9 +4,9 @@ namespace gicsolve {
 Scanner::Scanner(const Table& table, Stats& stats)
     : table(table),
       stats(stats),
-      column_counts(table.slots(table.query_count) + 8),
+      column_counts(round_up_to_vectors(table.column_count(table.query_count))),
       is_counted(table.query_words),
-      wide_sizes(table.wide_count > 0 ? table.queries.back().names : 0),
+      wide_sizes(table.wide_count > 0 ? table.answer_total() : 0),
       sizes(table.max_answers + 1),
       tally(table.max_answers),
       of_one_class(table.words) {}
@@ -14,19 +14,18 @@ Scanner::Scanner(const Table& table, Stats& stats)
 void Scanner::count(const Word* set, int limit) {
   assert(limit <= table.query_count);
   const int words_visited = table.count_columns(set, limit, column_counts.data());
-  const Work slots = table.slots(limit);
-  const bool fits_cache = slots * table.words < 200'000;
-  const Work per_word = 2 + slots / (fits_cache ? 6 : 3);
-  stats.spend(Technique::moves, 30 + table.words + 2 * (limit + slots) + words_visited * per_word);
-  members.clear();
+  const Work columns = table.column_count(limit);
+  const bool fits_cache = columns * table.words < 200'000;
+  const Work per_word = 2 + columns / (fits_cache ? 6 : 3);
+  stats.spend(Technique::moves, 30 + table.words + 2 * (limit + columns) + words_visited * per_word);
   if (table.wide_count > 0) {
-    for_each_member(set, table.words, [&](int h) { members.push_back(h); });
+    list_members(set, table.words, members);
     clear(is_counted.data(), table.query_words);
     decoded_word = -1;
   }
 }
 
-// The codes of a few members lie far apart, and fetching them was most of a scan of Wordle. Their planes lie together.
+// The codes of a few members lie far apart, and fetching them is most of a scan of Wordle. Their planes lie together.
 void Scanner::decode(int word) {
   for (Words& by_member : decoded) {
     by_member.resize(members.size());
@@ -116,11 +115,11 @@ void Scanner::drop_repeats(const Word* set, std::vector<Move>& moves) {
 
   // Two moves split the set alike if they agree on the side that lacks its first member. Returns whether the move's
   // side was known, and otherwise enters it.
-  const auto enter = [&](const Move& move) {
+  const auto is_repeat = [&](const Move& move) {
     const Word* side = table.mask(move.query, has(table.mask(move.query, 1), anchor) ? 0 : 1);
     Word hash = 0;
     for (int w = 0; w < words; w++) {
-      hash = (std::rotl(hash, 23) ^ (set[w] & side[w])) * 0x9E3779B97F4A7C15;
+      hash = (std::rotl(hash, 23) ^ (set[w] & side[w])) * HASH_MULTIPLIER;
     }
     std::size_t place = hash >> (64 - hash_bits);
     while (distinct_sides[place]) {
@@ -136,11 +135,11 @@ void Scanner::drop_repeats(const Word* set, std::vector<Move>& moves) {
     distinct_sides[place] = side;
     return false;
   };
-  std::erase_if(moves, enter);
+  std::erase_if(moves, is_repeat);
 }
 
 void Scanner::sort_by_collisions(const std::vector<int>& concepts, int most, Words& sets) {
-  assert(table.overlapping.empty());
+  assert(!table.has_overlap());
   const int words = table.query_words;
   const int size = int(concepts.size());
   sets.resize((most + 1) * words);

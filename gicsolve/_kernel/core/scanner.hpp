@@ -19,6 +19,14 @@ struct Move {
   bool operator<(const Move& other) const { return std::pair{score, query} < std::pair{other.score, other.query}; }
 };
 
+inline std::vector<int> queries_of(const std::vector<Move>& moves) {
+  std::vector<int> queries;
+  for (const Move& move : moves) {
+    queries.push_back(move.query);
+  }
+  return queries;
+}
+
 // The natural logarithm of a count, and 0 for 0. It is wanted for every move, so the small ones are tabulated.
 inline float log_of(int count) {
   static const auto logs = [] {
@@ -115,7 +123,7 @@ class Scanner {
   Words column_counts;           // of the scanned set
   std::vector<int> members;      // of the scanned set, if there are wide queries
   Words is_counted;              // the set of the wide queries that have been counted on it
-  std::vector<int> wide_sizes;   // their answers' sizes, from the place `names` of each query
+  std::vector<int> wide_sizes;   // their answers' sizes, from the place `first_answer` of each query
   int decoded_word = -1;         // the word of queries whose answers are in `decoded`, if any
   std::array<Words, 8> decoded;  // each of the words of `Table::answers_of`, by member
   int most_answers = 0;
@@ -150,7 +158,7 @@ class Scanner {
   const int* answer_sizes(int size, int query) {
     const Table::Query& asked = table.queries[query];
     if (asked.wide) {
-      int* const kept = &wide_sizes[asked.names];
+      int* const kept = &wide_sizes[asked.first_answer];
       if (!has(is_counted.data(), query)) {
         std::fill_n(kept, asked.answers, 0);
         for_each_code(query, [&](int answer) { kept[answer]++; });
@@ -162,7 +170,7 @@ class Scanner {
     const int with_column = asked.overlap ? asked.answers : asked.answers - 1;
     int rest = size;
     for (int a = 0; a < with_column; a++) {
-      sizes[a] = int(column_counts[asked.slot + a]);
+      sizes[a] = int(column_counts[asked.first_column + a]);
       rest -= sizes[a];
     }
     sizes[with_column] = rest;  // under overlap, this is past the last answer

@@ -102,7 +102,7 @@ struct Solver {
     team.workers[0].work += Work(std::chrono::nanoseconds(Run::Clock::now() - started).count());
     run.stop = run.out_of_time();
     // The memo now holds all the hard parts, so searching again is quick.
-    return has_ended ? team.race(UNLIMITED / 2, search) : -1;
+    return has_ended ? team.race(FULL_EFFORT, search) : -1;
   }
 
   void start_greedily() {

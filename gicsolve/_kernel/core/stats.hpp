@@ -38,12 +38,17 @@ class EffortBudget {
 
   bool has_credit() const { return balance >= 0; }
   Work credit() const { return std::max<Work>(balance, 0); }
-  void earn(Work ticks) { balance = std::min(balance + ticks, UNLIMITED / 4); }
+  void earn(Work ticks) { balance = std::min(balance + ticks, MAX_EFFORT); }
   void pay(Work ticks) { earn(-ticks); }
 
  private:
   Work balance = 0;
 };
+
+// A mean in which the latest sample counts as one in `window`. It is 0 before the first, which then counts alone.
+inline Work running_mean(Work mean, Work sample, Work window) {
+  return mean == 0 ? sample : mean + (sample - mean) / window;
+}
 
 // What one thread has done, for `solve --stats` and for every decision on effort.
 struct Stats {

@@ -53,24 +53,19 @@ class Compacted {
       return false;
     }
     if (!run.use(Technique::rationing)) {
-      return 3 * size <= 2 * table.size;
+      return 3 * size <= 2 * table.size;  // so early that small tests reach it
     }
     // What a step would take in the new table, against the old. The terms that are added stand for its fixed costs.
     const double share =
         double(words_for(size) + 2) / (table.words + 2) * double(moves + 16) / (table.query_count + 16);
-    return share < tuning::MAX_COMPACTED_SHARE && expected > tuning::COMPACTION_PAYOFF * work_for(table, size, moves) &&
-           2 * share * double(table.bytes()) < double(run.free_scratch_bytes);
+    if (share >= tuning::MAX_COMPACTED_SHARE || expected <= tuning::COMPACTION_PAYOFF * work_for(table, size, moves)) {
+      return false;
+    }
+    // The search can do without it, so it must leave as much memory again free.
+    return 2 * share * double(table.bytes()) < double(run.free_scratch_bytes);
   }
 
  private:
-  static std::vector<int> queries_of(const std::vector<Move>& moves) {
-    std::vector<int> queries;
-    for (const Move& move : moves) {
-      queries.push_back(move.query);
-    }
-    return queries;
-  }
-
   // The ticks that it takes to build the table.
   static Work work_for(const Table& outer, int size, std::size_t moves) {
     const Work for_masks = 5 * outer.words * std::min(outer.max_answers, Table::MOST_NARROW_ANSWERS) / 2;

@@ -16,6 +16,7 @@
 #include "goal.hpp"
 #include "memo.hpp"
 #include "prices.hpp"
+#include "transpose.hpp"
 
 namespace gicsolve {
 // One query as the caller holds it. Exactly one of the three arrays is set.
@@ -32,12 +33,12 @@ class Table {
   // Answers that no concept gives are left out, unless they can be given in error.
   struct Query {
     int origin;
-    int answers;        // at least 1
-    bool overlap;       // a concept may be in several answers
-    bool wide;          // it has codes in place of masks; never together with `overlap`
-    int slot;           // its first column
-    std::size_t data;   // its place in `masks` or in `codes`
-    std::size_t names;  // its place in `answer_origins`
+    int answers;   // at least 1
+    bool overlap;  // a concept may be in several answers
+    bool wide;     // it has codes in place of masks; never together with `overlap`
+    int first_column;
+    std::size_t start;         // its place in `masks` or in `codes`
+    std::size_t first_answer;  // its place among the answers of all queries, as in `answer_origins`
   };
   static constexpr int NARROW_BITS = 4;                         // of an answer to a query that is not wide
   static constexpr int MOST_NARROW_ANSWERS = 1 << NARROW_BITS;  // with more, a query without overlap is wide
@@ -52,7 +53,7 @@ class Table {
   int query_count = 0;
   int query_words = 0;           // in a set of queries
   std::vector<Cost> costs;       // the base costs. They rise, so the queries that a budget affords come first.
-  std::vector<Query> queries;    // with one more at the end, for its `slot`
+  std::vector<Query> queries;    // with one more at the end, for where the last one ends
   std::vector<int> overlapping;  // the queries with overlap
   int max_answers = 1;
   int wide_count = 0;
@@ -68,11 +69,16 @@ class Table {
   Table(const Table& parent, const Word* set, const std::vector<int>& kept);
 
   std::size_t bytes() const;
+  std::int64_t answer_total() const { return std::int64_t(answer_origins.size()); }  // of all queries
+  bool has_overlap() const { return !overlapping.empty(); }
+
+  // Whether two paths of a strategy can lead to one state. Its tree can then be exponentially large.
+  bool states_recur() const { return has_overlap() || prices.errors > 0; }
 
   // ---- Between its numbers and the caller's
 
   int concept_origin(int h) const { return parent ? concept_origins[h] : h; }
-  int answer_origin(int query, int answer) const { return answer_origins[queries[query].names + answer]; }
+  int answer_origin(int query, int answer) const { return answer_origins[queries[query].first_answer + answer]; }
   std::vector<int> origins_of(const Word* set) const;
 
   // The query that stands for the caller's, or -1 if that splits nothing here.
@@ -92,6 +98,12 @@ class Table {
   }
 
   Cost answer_extra(int query, int answer) const { return answer_extra(queries[query], answer); }
+
+  // What concept h owes for a query beyond its base cost.
+  Cost target_extra(int query, int h) const {
+    const int origin = queries[query].origin;
+    return prices.has_target_extras(origin) ? prices.target_extras[origin][concept_origin(h)] : 0;
+  }
 
   // Whether some answer costs more than the query's base cost.
   bool has_dearer_answer(int query) const {
@@ -125,12 +137,12 @@ class Table {
 
   const Word* mask(int query, int answer) const {
     assert(!queries[query].wide && answer < queries[query].answers);
-    return &masks[queries[query].data + std::size_t(answer) * words];
+    return &masks[queries[query].start + std::size_t(answer) * words];
   }
 
   const std::uint16_t* codes_of(int query) const {
     assert(queries[query].wide);
-    return &codes[queries[query].data];
+    return &codes[queries[query].start];
   }
 
   // One concept's answer to a query without overlap.
@@ -138,7 +150,7 @@ class Table {
     if (queries[query].wide) {
       return codes_of(query)[h];
     }
-    const Word* const own = planes.data() + h * std::size_t(plane_count) * query_words;
+    const Word* const own = planes_of(h);
     int answer = 0;
     for (int p = 0; p < plane_count; p++) {
       answer |= int(has(own + p * query_words, query)) << p;
@@ -180,20 +192,21 @@ class Table {
 
   // ---- The answers of many queries at once
 
-  // The columns of the first `query_limit` queries. A query has one for each answer, but a wide query has none, and
-  // the last answer of a partition needs none, as it holds the rest.
-  int slots(int query_limit) const { return queries[query_limit].slot; }
+  // The number of columns of the first `query_limit` queries. A query has one for each answer, but a wide query has
+  // none, and the last answer of a partition needs none, as it holds the rest.
+  int column_count(int query_limit) const { return queries[query_limit].first_column; }
 
   // Counts the set's members in each of those columns, and in up to 7 more. Returns the set's words that are not 0.
   int count_columns(const Word* set, int query_limit, Word* counts) const {
-    return loops.count(set, words, columns.data(), column_stride, round_up_to_vectors(slots(query_limit)), counts);
+    return loops.count(set, words, columns.data(), column_stride, round_up_to_vectors(column_count(query_limit)),
+                       counts);
   }
 
   // Where the table `has_byte_codes`: h's answers to the 64 queries of word w. That to the query at place i is byte
   // i / 8 of word i % 8.
   bool has_byte_codes() const { return plane_count <= 8; }
   std::array<Word, 8> answers_of(int h, int w) const {
-    const Word* const own = planes.data() + h * std::size_t(plane_count) * query_words + w;
+    const Word* const own = planes_of(h) + w;
     std::array<Word, 8> bytes;
     for (int p = 0; p < 8; p++) {
       bytes[p] = p < plane_count ? own[p * query_words] : 0;
@@ -204,14 +217,13 @@ class Table {
 
   // Adds to a set of queries those without overlap on which g and h give different answers.
   void add_separating_queries(int g, int h, Word* separating) const {
-    const std::size_t length = std::size_t(plane_count) * query_words;
-    const Word* of_g = planes.data() + g * length;
-    const Word* of_h = planes.data() + h * length;
+    const Word* of_g = planes_of(g);
+    const Word* of_h = planes_of(h);
     if (query_words > 1) {
       loops.differ(of_g, of_h, plane_count, query_words, separating);
       return;
     }
-    for (std::size_t p = 0; p < length; p++) {
+    for (int p = 0; p < plane_count * query_words; p++) {
       *separating |= of_g[p] ^ of_h[p];
     }
   }
@@ -221,7 +233,7 @@ class Table {
   void collide(const std::vector<int>& concepts, int most, std::vector<const Word*>& rows, Word* sets) const {
     rows.clear();
     for (const int h : concepts) {
-      rows.push_back(planes.data() + h * std::size_t(plane_count) * query_words);
+      rows.push_back(planes_of(h));
     }
     loops.collide(rows, plane_count, query_words, most, sets);
   }
@@ -276,10 +288,10 @@ class Table {
   std::vector<std::array<std::array<Word, tuning::SAMPLE_WORDS>, SAMPLE_BITS>> samples;
   std::vector<std::pair<Cost, std::int64_t>> leaves_by_cost;  // the steps of `max_leaves`; both numbers rise
 
-  static int round_up_to_vectors(int count) { return (count + 7) & ~7; }
+  const Word* planes_of(int h) const { return planes.data() + h * std::size_t(plane_count) * query_words; }
 
   Cost answer_extra(const Query& query, int answer) const {
-    return prices.by_answer() ? prices.answer_extra(query.origin, answer_origins[query.names + answer]) : 0;
+    return prices.by_answer() ? prices.answer_extra(query.origin, answer_origins[query.first_answer + answer]) : 0;
   }
 };
 }  // namespace gicsolve

@@ -10,8 +10,7 @@ class Table::Builder {
       : table(table), size(table.size), words(table.words), row(words * 64), poll(std::move(poll)) {}
 
   void add_from_caller(const std::vector<QueryInput>& input) {
-    std::vector<int> by_cost(input.size());
-    std::iota(by_cost.begin(), by_cost.end(), 0);
+    std::vector<int> by_cost = numbers_below(input.size());
     std::stable_sort(by_cost.begin(), by_cost.end(), [&](int a, int b) { return input[a].cost < input[b].cost; });
     // The codes can take most of the memory, so they must not be copied as they grow.
     const auto may_be_wide = [](const QueryInput& given) {
@@ -87,7 +86,7 @@ class Table::Builder {
   const int words;
   std::vector<std::uint16_t> row;          // each concept's answer to the query being added; 0 past the last
   std::vector<std::uint16_t> new_numbers;  // for each of the row's answers: its number in the table plus 1, or 0
-  int slot_count = 0;
+  int column_count = 0;
   std::function<void()> poll;
   std::size_t cells_since_poll = 0;
 
@@ -118,9 +117,9 @@ class Table::Builder {
             .answers = 0,
             .overlap = false,
             .wide = false,
-            .slot = slot_count,
-            .data = table.masks.size(),
-            .names = table.answer_origins.size()};
+            .first_column = column_count,
+            .start = table.masks.size(),
+            .first_answer = table.answer_origins.size()};
   }
 
   void add_answer(Query& query, int origin) {
@@ -176,7 +175,7 @@ class Table::Builder {
     }
     query.wide = query.answers > MOST_NARROW_ANSWERS;
     if (query.wide) {
-      query.data = table.codes.size();
+      query.start = table.codes.size();
       table.codes.insert(table.codes.end(), row.begin(), row.end());
     } else {
       add_masks_of_row(query);
@@ -196,7 +195,7 @@ class Table::Builder {
         for (int p = 0; p < NARROW_BITS; p++) {
           agreeing &= ((a >> p) & 1) ? with_bit[p] : ~with_bit[p];
         }
-        table.masks[query.data + std::size_t(a) * words + w] = agreeing;
+        table.masks[query.start + std::size_t(a) * words + w] = agreeing;
       }
     }
   }
@@ -213,10 +212,10 @@ class Table::Builder {
   }
 
   std::span<const Word> mask_of(const Query& query, int answer) const {
-    return {&table.masks[query.data + std::size_t(answer) * words], std::size_t(words)};
+    return {&table.masks[query.start + std::size_t(answer) * words], std::size_t(words)};
   }
   std::span<const std::uint16_t> codes_of(const Query& query) const {
-    return {&table.codes[query.data], std::size_t(size)};
+    return {&table.codes[query.start], std::size_t(size)};
   }
 
   template <class T>
@@ -239,7 +238,7 @@ class Table::Builder {
       }
     }
     for (const std::uint16_t code : codes_of(query)) {
-      hash = hash * 0x9E3779B97F4A7C15ull + code;
+      hash = hash * HASH_MULTIPLIER + code;
     }
     return hash;
   }
@@ -277,11 +276,11 @@ class Table::Builder {
 
   void abandon(const Query& query) {
     if (query.wide) {
-      table.codes.resize(query.data);
+      table.codes.resize(query.start);
     } else {
-      table.masks.resize(query.data);
+      table.masks.resize(query.start);
     }
-    table.answer_origins.resize(query.names);
+    table.answer_origins.resize(query.first_answer);
   }
 
   // Returns the query's number.
@@ -290,16 +289,16 @@ class Table::Builder {
     const int number = table.query_count;
     // A partition that came as many masks is handled as if it had overlap, which needs only masks.
     query.overlap = !query.wide && (query.answers > MOST_NARROW_ANSWERS ||
-                                    size_of(&table.masks[query.data], query.answers * words) > size);
+                                    size_of(&table.masks[query.start], query.answers * words) > size);
     if (query.overlap) {
       table.overlapping.push_back(number);
-      slot_count += query.answers;
+      column_count += query.answers;
     } else {
       table.plane_count = std::max(table.plane_count, int(std::bit_width(unsigned(query.answers - 1))));
       if (query.wide) {
         table.wide_count++;
       } else {
-        slot_count += std::max(query.answers - 1, 1);
+        column_count += std::max(query.answers - 1, 1);
       }
     }
     if (query.overlap || query.answers > 2) {
@@ -315,14 +314,15 @@ class Table::Builder {
   // ---- The layouts of all queries
 
   void add_columns() {
-    const std::size_t stride = round_up_to_vectors(slot_count);
+    const std::size_t stride = round_up_to_vectors(column_count);
     table.column_stride = stride;
     table.columns.resize(stride * words);
     for (int q = 0; q < table.query_count; q++) {
-      for (int slot = table.slots(q); slot < table.slots(q + 1); slot++) {
-        const Word* mask = table.mask(q, slot - table.slots(q));
+      const int first = table.queries[q].first_column;
+      for (int column = first; column < table.queries[q + 1].first_column; column++) {
+        const Word* mask = table.mask(q, column - first);
         for (int w = 0; w < words; w++) {
-          table.columns[w * stride + slot] = mask[w];
+          table.columns[w * stride + column] = mask[w];
         }
       }
       count_cells(words);
@@ -372,7 +372,10 @@ class Table::Builder {
       codes[place] = is_wide ? table.codes_of(q) : row.data();
       has_wide = has_wide || is_wide;
     }
-    for (int h = 0; h < size && has_wide; h++) {
+    if (!has_wide) {
+      return;
+    }
+    for (int h = 0; h < size; h++) {
       std::array<Word, 8> bytes = {};
       for (int i = 0; i < 8; i++) {
         for (int k = 0; k < 8; k++) {
@@ -407,6 +410,7 @@ class Table::Builder {
     }
   }
 
+  // Each sampled query is the first wide one from a random place on.
   void add_samples() {
     table.samples.resize(size);
     for (int i = 0; i < 64 * tuning::SAMPLE_WORDS; i++) {

@@ -64,13 +64,15 @@ constexpr int CONCEPTS_PER_EARLY_EXIT = 8;  // concepts between two tests of whe
 
 // ---- Plans, and the greedy start
 
-constexpr std::int64_t PLAN_STEP_BYTES = 300;       // bytes of a step in the kernel
-constexpr std::int64_t EXPORTED_STEP_BYTES = 2000;  // bytes of a step, with its copy in Python
-constexpr std::int64_t PLAN_MEMORY_FACTOR = 3;      // times the search's memory that the caller keeps for plans
-constexpr std::int64_t MIN_PLAN_BYTES = 1 << 20;    // bytes that a plan may take under any limit
-constexpr int PLAN_COMPACTION_RATIO = 8;            // factor by which a set shrinks before a plan compacts it
-constexpr int MIN_PLAN_STEP_TO_STORE = 5;           // concepts from which a step of a plan goes into the memo
-constexpr Work PLAN_STEP_WORTH = 1000;              // ticks per concept that such an entry counts as, for eviction
+constexpr std::int64_t PLAN_STEP_BYTES = 300;         // bytes of a step in the kernel
+constexpr std::int64_t EXPORTED_STEP_BYTES = 2000;    // bytes of a step, with its copy in Python
+constexpr std::int64_t EXPORTED_SURVIVOR_BYTES = 12;  // more bytes for each of its survivors
+constexpr std::int64_t MIN_STEPS_PER_CONCEPT = 4;     // such steps that a plan may have under any limit
+constexpr std::int64_t PLAN_MEMORY_FACTOR = 3;        // times the search's memory that the caller keeps for plans
+constexpr std::int64_t MIN_PLAN_BYTES = 1 << 20;      // bytes that a plan may take under any limit
+constexpr int PLAN_COMPACTION_RATIO = 8;              // factor by which a set shrinks before a plan compacts it
+constexpr int MIN_PLAN_STEP_TO_STORE = 5;             // concepts from which a step of a plan goes into the memo
+constexpr Work PLAN_STEP_WORTH = 1000;                // ticks per concept that such an entry counts as, for eviction
 constexpr std::chrono::milliseconds GREEDY_HASTE_AFTER{100};    // past the time limit, it looks at fewer queries
 constexpr std::chrono::milliseconds GREEDY_GIVE_UP_AFTER{300};  // past the time limit, it gives up a large plan
 constexpr int GREEDY_FIRST_QUERIES = 64;  // queries that it looks at first, in haste or on a small set
@@ -93,6 +95,7 @@ constexpr Work MIN_WORK_TO_STORE = 600;          // ticks below which searching 
 constexpr Work MIN_WORK_TO_STORE_PER_WORD = 16;  // more ticks for each word of its key
 constexpr int MAX_COUNTED_MOVES_IN_CORE = 64;    // moves refuted by counting, above which the whole set is the core
 constexpr int MAX_INSERTED_GAINS = 16;           // best gains up to which insertion beats sorting them all
+constexpr int WORST_LATE_COMPACTION_RATIO = 2;   // moves to try per move tried, above which a node thinks again
 constexpr int KRAFT_RATES = 8;                   // rates at which Kraft's inequality is tried
 constexpr int KRAFT_MAX_ANSWERS = 6;             // answers of a query, above which it is not tried
 
@@ -101,6 +104,7 @@ constexpr int KRAFT_MAX_ANSWERS = 6;             // answers of a query, above wh
 constexpr int MIN_WIDE_QUERIES_TO_SKIP_SCAN = 257;  // wide queries from which a scan costs more than it tells
 constexpr int MIN_PAIR_WORK_TO_INDEX = 41;          // ticks to compare two concepts, from which cores are indexed
 constexpr int MAX_INDEXED_CORE = 15;                // concepts in such a core
+constexpr std::size_t FREE_BYTES_PER_INDEXED = 4;   // bytes of scratch that must be free for each of that index
 constexpr int SAMPLE_WORDS = 2;                     // words of sampled queries, by which close pairs are found
 constexpr int MIN_WIDE_QUERIES_TO_SAMPLE = 512;     // wide queries from which a table has that sample
 constexpr std::size_t CLOSE_PAIR_CONCEPTS = 40;     // concepts among which close pairs are sought
@@ -108,24 +112,26 @@ constexpr std::size_t CLOSE_PAIRS = 16;             // pairs that are kept of th
 constexpr int MIN_QUERIES_FOR_CLOSE_PAIRS = 8;      // open queries below which each is simply tried
 constexpr int TWO_CLASSES_MAX_WORDS = 4;            // words of queries; the pass takes time in their square
 constexpr int TWO_CLASSES_FIRST_BATCH = 10;         // concepts of each class that are taken before the first test
+constexpr int TWO_CLASSES_GROWTH_SHARE = 4;         // each batch is larger by one part in so many
 
 // ---- The worst case: the oracle bound
 
-constexpr Work ORACLE_FIRST_CREDIT = 100'000;       // ticks that it may waste before it has saved any
-constexpr int ORACLE_FREE_RUNS = 8;                 // refutations that go unrationed while nothing compares with them
-constexpr Work ORACLE_EFFORT_BINARY = 20'000'000;   // ticks for the first try of such a run
-constexpr Work ORACLE_EFFORT_MULTIWAY = 300'000;    // lower, as open queries fail more often and more dearly
-constexpr Work ORACLE_EFFORT_GROWTH = 4;            // factor from one try to the next
-constexpr Work ORACLE_MIN_EFFORT = 10'000;          // ticks that a rationed run gets beyond its credit
-constexpr Work ORACLE_TYPICAL_NODES = 2;            // and the work of so many typical nodes
-constexpr Work ORACLE_SAVING_SHARE = 8;             // a success is credited with one part in so many of a typical node
-constexpr Work ORACLE_RETRY_AFTER = 1'000'000;      // ticks after which a long node tries it at its own expense
-constexpr Work ORACLE_RETRY_SHARE = 6;              // with one part in so many of its work so far
-constexpr Work ORACLE_OVERRUN = 200'000;            // ticks by which a side search may pass the effort
-constexpr float ORACLE_HINT_BONUS = 16;             // factor by which a hard-won certificate's queries score better
-constexpr std::int64_t ORACLE_MAX_CELLS = 1 << 25;  // concepts times queries
-constexpr std::size_t ORACLE_MAX_BRANCHES = 40;     // branches of a node, past which strategies are the fewer
-constexpr Work ORDERING_EFFORT = 4'000'000;         // ticks for putting one certificate in order
+constexpr Work ORACLE_FIRST_CREDIT = 100'000;      // ticks that it may waste before it has saved any
+constexpr int ORACLE_FREE_RUNS = 8;                // refutations that go unrationed while nothing compares with them
+constexpr Work ORACLE_EFFORT_BINARY = 20'000'000;  // ticks for the first try of such a run
+constexpr Work ORACLE_EFFORT_MULTIWAY = 300'000;   // lower, as open queries fail more often and more dearly
+constexpr Work ORACLE_EFFORT_GROWTH = 4;           // factor from one try to the next
+constexpr Work ORACLE_SEARCH_SHARE = 2;         // after each, the plain search gets one part in so many of that effort
+constexpr Work ORACLE_MIN_EFFORT = 10'000;      // ticks that a rationed run gets beyond its credit
+constexpr Work ORACLE_TYPICAL_NODES = 2;        // and the work of so many typical nodes
+constexpr Work ORACLE_SAVING_SHARE = 8;         // a success is credited with one part in so many of a typical node
+constexpr Work ORACLE_RETRY_AFTER = 1'000'000;  // ticks after which a long node tries it at its own expense
+constexpr Work ORACLE_RETRY_SHARE = 6;          // with one part in so many of its work so far
+constexpr Work ORACLE_OVERRUN = 200'000;        // ticks by which a side search may pass the effort
+constexpr float ORACLE_HINT_BONUS = 16;         // factor by which a hard-won certificate's queries score better
+constexpr std::int64_t ORACLE_MAX_CELLS = 1 << 25;    // concepts times queries
+constexpr std::size_t ORACLE_MAX_BRANCHES = 40;       // branches of a node, past which strategies are the fewer
+constexpr Work ORDERING_EFFORT = 4'000'000;           // ticks for putting one certificate in order
 constexpr std::size_t ORDERING_MAX_DEAD_ENDS = 4096;  // endings that fail before it gives up
 constexpr std::size_t MAX_OPEN_QUERIES = 4;           // queries of many answers that may stay open
 constexpr Cost MAX_OPEN_QUERY_BUDGET = 256;           // units of cost, as each amount that can be spent gets a tree

@@ -43,7 +43,9 @@ class VolumeTable {
   }
 
   // Term j of a row that may be null. The terms then only serve to rank moves, so any that grow fast will do.
-  static Wide term_for_score(const Row* row, int j) { return row ? row->terms[j] : Wide(1) << (4 * std::min(j, 20)); }
+  static Wide term_for_score(const Row* row, int j) {
+    return row ? row->terms[j] : Wide(1) << std::min(4 * j, MOST_ROOM_BITS);
+  }
 
  private:
   static constexpr int MOST_ROOM_BITS = 80;  // more could overflow a sum over concepts

@@ -32,13 +32,7 @@ struct NodeStatistics {
   ImageBudget images;
   ImageBudget patterns;  // see sum/patterns.hpp
 
-  void note_work(Work work) {
-    if (typical_work == 0) {
-      typical_work = work;
-    } else {
-      typical_work += (work - typical_work) / tuning::TYPICAL_WORK_WINDOW;
-    }
-  }
+  void note_work(Work work) { typical_work = running_mean(typical_work, work, tuning::TYPICAL_WORK_WINDOW); }
 };
 
 // The working memory of a node. All nodes of one depth use the same frame in turn, so a search seldom allocates.
@@ -51,6 +45,14 @@ struct NodeFrame {
   std::vector<ProofId> children;  // the proof steps that the node's bound rests on
 
   explicit NodeFrame(const Subproblem& here) : reservation(here.worker.run), open(here.table.query_words) {}
+
+  // Makes `open` the queries of these moves.
+  void open_only(const auto& queue) {
+    clear(open.data(), int(open.size()));
+    for (const Move& move : queue) {
+      add(open.data(), move.query);
+    }
+  }
 };
 
 // A frame for each depth. A frame never moves, so a reference to one outlasts deeper calls.

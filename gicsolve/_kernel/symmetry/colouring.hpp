@@ -9,7 +9,7 @@
 #include <numeric>
 #include <optional>
 
-#include "../core/bits.hpp"
+#include "../core/hashing.hpp"
 
 namespace gicsolve {
 class Colouring {
