@@ -8,8 +8,35 @@ class Capacity {
  public:
   explicit Capacity(Subproblem& here) : table(here.table), scanner(here.scanner) {}
 
+  // The most concepts that the budget can finish. The moves must be those of the scanned set, which has `size` members,
+  // and there must be one.
+  std::int64_t of_set(const std::vector<Move>& moves, int size, Cost budget) {
+    after_move_by_gains = UNLIMITED;
+    const std::int64_t most = by_leaves(moves, budget);
+    const Cost cheapest = table.costs[moves.front().query];
+    const bool has_one_price = cheapest > 0 && cheapest == table.costs[moves.back().query];
+    if (size > most || !has_one_price) {
+      return most;
+    }
+    const int depth = int(std::min<Cost>(budget / cheapest, size));
+    rank_gains(moves, size, depth);
+    after_move_by_gains = by_gains(depth - 1);
+    return std::min(most, by_gains(depth));
+  }
+
+  // After that, with the same moves and budget: the most that an answer to one of them may leave.
+  std::int64_t after_move(const std::vector<Move>& moves, Cost budget, int query) const {
+    return std::min(after_move_by_gains, by_leaves(moves, budget - table.costs[query], query));
+  }
+
+ private:
+  const Table& table;
+  const Scanner& scanner;
+  std::vector<int> gains;  // falling
+  std::int64_t after_move_by_gains = UNLIMITED;
+
   // By leaves. No path asks a query twice, so if only the d cheapest moves fit the budget together, and none has more
-  // than b answers, there are at most b^d leaves. The moves must be those of the scanned set. One may be `left_out`.
+  // than b answers, there are at most b^d leaves. One move may be `left_out`.
   std::int64_t by_leaves(const std::vector<Move>& moves, Cost budget, int left_out = -1) const {
     const std::int64_t most = table.max_leaves(budget);
     std::int64_t leaves = 1;
@@ -37,6 +64,7 @@ class Capacity {
       std::sort(gains.rbegin(), gains.rend());
       return;
     }
+    // Each gain sinks to its place among the best so far, without a branch.
     gains.resize(std::min(depth, int(moves.size())));
     if (gains.empty()) {
       return;
@@ -67,10 +95,5 @@ class Capacity {
     }
     return total;
   }
-
- private:
-  const Table& table;
-  const Scanner& scanner;
-  std::vector<int> gains;  // falling
 };
 }  // namespace gicsolve

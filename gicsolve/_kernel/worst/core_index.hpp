@@ -8,10 +8,10 @@ class CoreIndex {
  public:
   explicit CoreIndex(Subproblem& here) : table(here.table), worker(here.worker), reservation(worker.run) {}
 
-  // Whether a core is worth keeping. The index takes at most a fifth of the scratch memory that there would be.
+  // Whether a core is worth keeping, and there is memory to spare for it.
   bool wants(const Word* core) const {
     return applies && size_of(core, table.words) <= tuning::MAX_INDEXED_CORE &&
-           std::int64_t(4 * bytes) < worker.run.free_scratch_bytes;
+           std::int64_t(tuning::FREE_BYTES_PER_INDEXED * bytes) < worker.run.free_scratch_bytes;
   }
 
   void insert(const Word* core, const Decision& decision, const Word* not_splitting) {

@@ -1,8 +1,6 @@
 // What the survivors of a state owe under prices by target. The search's budget has only paid the base costs so far,
 // and each concept's *debt*, its extras for the queries asked, falls due at its leaf.
 #pragma once
-#include <numeric>
-
 #include "../core/subproblem.hpp"
 
 namespace gicsolve {
@@ -36,7 +34,7 @@ class Debts {
 
   // Makes the moves' scores count their extras by target. A concept weighs the more, the less of the budget it has
   // left. So a query that is dear for some concepts comes early only where those owe little. Going by the greatest debt
-  // alone gave worse strategies on three of four tables.
+  // alone gives worse strategies on three of four tables.
   void rescore(std::vector<Move>& moves, Cost budget) const {
     std::vector<double> weights;
     for (const Debtor& debtor : debtors) {
@@ -65,14 +63,12 @@ class Debts {
   std::vector<Debtor> debtors;  // all survivors, by falling debt
 
   double weighted_extras(int query, const std::vector<double>& weights) const {
-    const int origin = table.queries[query].origin;
-    if (!table.prices.has_target_extras(origin)) {
+    if (!table.prices.has_target_extras(table.queries[query].origin)) {
       return 0;
     }
-    const std::vector<Cost>& extras = table.prices.target_extras[origin];
     double sum = 0;
     for (std::size_t i = 0; i < debtors.size(); i++) {
-      sum += weights[i] * double(extras[table.concept_origin(debtors[i].h)]);
+      sum += weights[i] * double(table.target_extra(query, debtors[i].h));
     }
     return sum;
   }

@@ -7,7 +7,7 @@ namespace gicsolve {
 struct Decision {
   bool solved;
   Cost bound;     // if solved, a cost within the budget that can be met; else a lower bound above the budget
-  int query;      // if solved, the caller's number of the query to ask first; -1 at a leaf, or if an image has told
+  int query;      // if solved, the caller's query to ask first; -1 at a leaf, or if an image gave the reply
   ProofId proof;  // if refuted while recording, the step that proves the bound for the core
 
   static Decision yes(Cost cost, int query) { return {true, cost, query, 0}; }
@@ -35,7 +35,7 @@ struct DepthStatistics {
   Group& group;  // the symmetries of the whole problem, which all threads share
   std::array<Level, 2 << tuning::BUDGET_CLASS_BITS> levels{};
   int budget_shift = 0;  // budgets that agree after this shift are similar
-  int start_size = 0;    // of the state that the thread was given, with which no other can be compared
+  int start_size = 0;    // of the state that the thread was given; no node is like that one
   Oracles oracles = Oracles::all;
 
   // Spreads the budgets up to this one over the levels.
@@ -48,6 +48,11 @@ struct DepthStatistics {
     return levels[std::min<std::size_t>(budget >> budget_shift, levels.size() - 1)];
   }
 };
+
+// A move and its `adversary_answer` as one word of a key, by the caller's numbers.
+inline Word fixed_answer_key(const Table& table, const Move& move) {
+  return (Word(table.queries[move.query].origin) << 32) | Word(table.answer_origin(move.query, move.adversary_answer));
+}
 
 // The way back from the oracle bound into the search over strategies. Its questions are about states with every set-up
 // paid and nothing owed. No other state of the same survivors is easier, so a refutation holds for all of them.

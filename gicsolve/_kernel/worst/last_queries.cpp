@@ -113,7 +113,8 @@ Decision WorstCase::last_two_queries(const Question& question, Frame& frame) {
     if (move.largest_size == size) {
       return std::nullopt;
     }
-    return try_move({{set, size, question.depth}, question.budget, nullptr}, frame, move);
+    const Question about_set{{set, size, question.depth}, question.budget, /*core=*/nullptr};
+    return try_move(about_set, frame, move);
   };
   for (int query = first_member(open, query_words); query >= 0; query = first_member(open, query_words)) {
     drop(open, query);
@@ -142,19 +143,19 @@ Decision WorstCase::last_two_queries(const Question& question, Frame& frame) {
 // A known core that lies in the state refutes the queries that do not split it, as in `rest_on`.
 void WorstCase::refute_by_indexed_cores(const Question& question, Frame& frame) {
   Word* const open = frame.open.data();
-  core_index.for_each_within(
-      question.state, [&](const auto& members, const Decision& child, const Word* not_splitting) {
-        const bool refutes_at_any_cost = table.affordable(question.budget - child.bound) == 0;
-        if (!refutes_at_any_cost || intersection_size(not_splitting, open, table.query_words) == 0) {
-          worker.spend(Technique::core_index, table.query_words);
-          return;
-        }
-        subtract(open, not_splitting, table.query_words);
-        for (const int h : members) {
-          add(question.core, h);
-        }
-        record_child(frame, child.proof);
-        worker.prune(Technique::core_index);
-      });
+  const auto refute_by = [&](const auto& members, const Decision& child, const Word* not_splitting) {
+    const bool refutes_at_any_cost = table.affordable(question.budget - child.bound) == 0;
+    if (!refutes_at_any_cost || !intersects(not_splitting, open, table.query_words)) {
+      worker.spend(Technique::core_index, table.query_words);
+      return;
+    }
+    subtract(open, not_splitting, table.query_words);
+    for (const int h : members) {
+      add(question.core, h);
+    }
+    record_child(frame, child.proof);
+    worker.prune(Technique::core_index);
+  };
+  core_index.for_each_within(question.state, refute_by);
 }
 }  // namespace gicsolve

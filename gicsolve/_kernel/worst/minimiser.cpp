@@ -6,7 +6,9 @@
 
 namespace gicsolve {
 WorstCaseMinimiser::WorstCaseMinimiser(Solver& solver)
-    : group(solver.table, solver.run, [](int) { return 0; }), statistics(solver.roots.size(), {group}), solver(solver) {
+    : group(solver.table, solver.run, /*colour=*/[](int) { return 0; }),
+      statistics(solver.roots.size(), {group}),
+      solver(solver) {
   for (std::size_t i = 0; i < statistics.size(); i++) {
     searches.emplace_back(solver.roots[i], statistics[i]);
   }
@@ -74,7 +76,7 @@ bool WorstCaseMinimiser::meet(Cost cap) {
   }
   const Cost budget = std::min(cap, solver.prices.ceiling);
   expect_budgets(budget);
-  return accept(decide(budget, UNLIMITED / 2));
+  return accept(decide(budget, FULL_EFFORT));
 }
 
 std::optional<Decision> WorstCaseMinimiser::decide(Cost budget, Work effort) {

@@ -64,7 +64,7 @@ class OpenQueries {
   const Word* kept_by(std::size_t j) const { return table.mask(fixed[j].query, fixed[j].adversary_answer); }
   Cost cost_of(std::size_t j) const { return table.costs[fixed[j].query]; }
 
-  // Whether it can show that some hard set stays whole, however so much more is spent on the fixed moves.
+  // Whether it can show that some hard set stays whole, whichever fixed moves are asked for `to_spend` more.
   bool hard_set_survives(const Words& alive, Cost to_spend, ProofTree& tree) {
     worker.count_node();
     if (side.is_over(worker)) {

@@ -78,9 +78,8 @@ bool OracleBound::may_leave_open(const std::vector<Move>& moves, Cost budget) co
 std::optional<ProofId> OracleBound::argue_in_time(const std::vector<Move>& moves, bool leave_open, Cost budget,
                                                   Word* core) {
   std::optional<ProofId> step;
-  const bool has_ended = worker.run_until(side.give_up_at + tuning::ORACLE_OVERRUN,
-                                          [&] { step = argue(moves, leave_open, budget, core); });
-  return has_ended ? step : std::nullopt;
+  worker.run_until(side.give_up_at + tuning::ORACLE_OVERRUN, [&] { step = argue(moves, leave_open, budget, core); });
+  return step;
 }
 
 // A strategy either asks only moves with fixed answers, and so a certificate, or else it asks an open one.
@@ -142,8 +141,7 @@ void OracleBound::build_oracle() {
       oracle.setup_costs[setup] = 0;
     }
   }
-  const Work work = oracle.finish();
-  worker.spend(Technique::oracle, work);
+  worker.spend(Technique::oracle, oracle.finish());
   if (worker.run.proof) {
     oracle.concept_origins = table.origins_of(state);
   }
@@ -155,9 +153,8 @@ bool OracleBound::has_no_certificate(Cost budget) {
     here.states.write_key(state, key);
     key.add_kind(Key::Kind::subtree);
     key.words.push_back(fixed.size());
-    const Numbers answers = fixed_answers();
-    for (std::size_t i = 0; i < answers.size(); i += 2) {
-      key.words.push_back((Word(answers[i]) << 32) | Word(answers[i + 1]));
+    for (const Move& move : fixed) {
+      key.words.push_back(fixed_answer_key(table, move));
     }
   };
   certificates.give_up_at = side.give_up_at;
@@ -168,8 +165,9 @@ bool OracleBound::has_no_certificate(Cost budget) {
   return result == CertificateSearch::Result::none;
 }
 
-// Is shown each certificate, with the budget that it leaves. If no other move fits beside it, a strategy asks exactly
-// its moves, so it does not count if they have no order. Returns false only if that has been shown.
+// The certificate search calls this on each certificate, with the budget that it leaves. If no other move fits beside
+// it, a strategy asks exactly its moves, so it does not count if they have no order. Returns false only if that has
+// been shown.
 bool OracleBound::may_have_order(const std::vector<int>& certificate, Cost left, bool has_room) {
   if (!may_refine || !worker.run.use(Technique::ordering)) {
     return true;
@@ -187,9 +185,9 @@ bool OracleBound::may_have_order(const std::vector<int>& certificate, Cost left,
   const Work limit =
       worker.run.use(Technique::rationing) ? std::min(started + tuning::ORDERING_EFFORT, side.give_up_at) : UNLIMITED;
   bool may_exist = true;
-  const bool has_ended = worker.run_until(limit, [&] { may_exist = ordering.may_exist(left); });
+  worker.run_until(limit, [&] { may_exist = ordering.may_exist(left); });
   refining_work += worker.work - started;
-  if (has_ended && !may_exist) {
+  if (!may_exist) {
     if (worker.run.proof) {
       certificates.tree.no_order(ordering.refutations);
     }

@@ -13,8 +13,8 @@
 namespace gicsolve {
 using Oracles = DepthStatistics::Oracles;
 
-// Gives a decision if the bound refutes the state, or if a turn of the search has settled it. It may write to the core
-// even if it gives none. With an `own_effort` above 0, the node pays.
+// Gives a decision if the bound refutes the state, or if a turn of the search has settled it. With an `own_effort`
+// above 0, the node pays. Otherwise such a turn may write to the core even if no decision comes of it.
 std::optional<Decision> WorstCase::try_oracle(const Question& question, Frame& frame, OracleKind kind,
                                               Work own_effort) {
   if (!use(Technique::oracle) || statistics.oracles == Oracles::none) {
@@ -49,27 +49,14 @@ std::optional<Decision> WorstCase::try_oracle(const Question& question, Frame& f
   }
 
   if (is_free) {
-    const Work first_effort = table.binary ? tuning::ORACLE_EFFORT_BINARY : tuning::ORACLE_EFFORT_MULTIWAY;
-    for (Work effort = first_effort;; effort *= tuning::ORACLE_EFFORT_GROWTH) {
-      if (const std::optional<Decision> refuted = run_oracle(question, moves, effort)) {
-        alike.free_oracle_runs--;
-        return refuted;
-      }
-      uncharged += oracle->refining_work;  // the turns keep that in check, and the unrefined bound should not pay
-      if (!oracle->side.is_over(worker)) {
-        break;
-      }
-      const Work paused = worker.work;
-      if (const std::optional<Decision> decision = expand_for_a_while(question, frame, effort)) {
-        return decision;
-      }
-      uncharged += worker.work - paused;
+    if (const std::optional<Decision> decision = take_free_turns(question, frame, moves, uncharged)) {
+      return decision;
     }
   } else {
     const Work rationed_effort =
         effort_budget.credit() + tuning::ORACLE_TYPICAL_NODES * alike.typical_work + tuning::ORACLE_MIN_EFFORT;
     if (const std::optional<Decision> refuted = run_oracle(question, moves, is_own ? own_effort : rationed_effort)) {
-      // It refutes the easier states, so it saves less than the mean. Crediting half of the mean made priced tables
+      // It refutes the easier states, so it saves less than the mean. Crediting half of the mean makes priced tables
       // 1.6 times slower.
       const Work saved =
           is_own ? tuning::ORACLE_RETRY_SHARE * own_effort : alike.typical_work / tuning::ORACLE_SAVING_SHARE;
@@ -82,17 +69,44 @@ std::optional<Decision> WorstCase::try_oracle(const Question& question, Frame& f
   frame.oracle_has_failed[kind] = !oracle->side.is_over(worker);
   const bool has_hint = frame.oracle_has_failed[kind] && !oracle->hints.empty();
   if (has_hint && kind == LARGEST_ANSWERS) {
-    for (Move& move : frame.queue) {
-      if (std::count(oracle->hints.begin(), oracle->hints.end(), move.query) > 0) {
-        move.score /= tuning::ORACLE_HINT_BONUS;
-      }
-    }
+    favour_hints(frame.queue);
   }
   const bool was_useful = has_hint && goal.counts_concepts();
   if (!is_own && !was_useful) {
     effort_budget.pay(charge());
   }
   return std::nullopt;
+}
+
+// The bound and the search take turns, until one of them settles the state, or the bound fails with effort to spare.
+// `uncharged` grows by the work that is not the unrefined bound's own: the turns keep that in check.
+std::optional<Decision> WorstCase::take_free_turns(const Question& question, const Frame& frame,
+                                                   const std::vector<Move>& moves, Work& uncharged) {
+  Work effort = table.binary ? tuning::ORACLE_EFFORT_BINARY : tuning::ORACLE_EFFORT_MULTIWAY;
+  while (true) {
+    if (const std::optional<Decision> refuted = run_oracle(question, moves, effort)) {
+      statistics.at(question.budget).free_oracle_runs--;
+      return refuted;
+    }
+    uncharged += oracle->refining_work;
+    if (!oracle->side.is_over(worker)) {
+      return std::nullopt;
+    }
+    const Work paused = worker.work;
+    if (const std::optional<Decision> decision = expand_for_a_while(question, frame, effort)) {
+      return decision;
+    }
+    uncharged += worker.work - paused;
+    effort *= tuning::ORACLE_EFFORT_GROWTH;
+  }
+}
+
+void WorstCase::favour_hints(std::vector<Move>& queue) const {
+  for (Move& move : queue) {
+    if (std::count(oracle->hints.begin(), oracle->hints.end(), move.query) > 0) {
+      move.score /= tuning::ORACLE_HINT_BONUS;
+    }
+  }
 }
 
 // An effort budget learns only from nodes that have ended. So one that drags on tries again at its own expense.
@@ -157,12 +171,9 @@ std::optional<Decision> WorstCase::expand_for_a_while(const Question& question, 
   again.depth++;
   Frame& next_frame = frames.at(again.depth);
   next_frame.key = frame.key;
-  Decision decision{};
-  const bool has_ended =
-      worker.run_until(worker.work + oracle_effort / 2, [&] { decision = expand(again, next_frame); });
-  if (!has_ended) {
-    return std::nullopt;
-  }
+  std::optional<Decision> decision;
+  const Work limit = worker.work + oracle_effort / tuning::ORACLE_SEARCH_SHARE;
+  worker.run_until(limit, [&] { decision = expand(again, next_frame); });
   return decision;
 }
 }  // namespace gicsolve

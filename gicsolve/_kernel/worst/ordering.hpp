@@ -19,7 +19,8 @@ class Ordering {
     assert(this->moves.size() <= MOST_MOVES);
   }
 
-  // False if no order lets all the other answers finish, where `left` is over at the end. True if it gives up.
+  // False if no order lets all the other answers finish, and true also if it gives up. `left` is what the whole
+  // certificate leaves of the budget.
   bool may_exist(Cost left) { return extend(0, left); }
 
   // After that: the moves that it has found a place for other than the first, by their places in the certificate.
@@ -44,12 +45,12 @@ class Ordering {
   // Whether some order may have this ending. `left` is what remains of the budget when it begins, less the set-ups
   // that are paid within it.
   bool extend(Word ending, Cost left) {
-    bool is_last = is_whole(ending) || dead_ends.size() >= tuning::ORDERING_MAX_DEAD_ENDS;
-    if (!is_last) {
+    bool stops_here = is_whole(ending) || dead_ends.size() >= tuning::ORDERING_MAX_DEAD_ENDS;
+    if (!stops_here) {
       here.worker.count_node();
-      is_last = side.is_over(here.worker);
+      stops_here = side.is_over(here.worker);
     }
-    if (is_last) {
+    if (stops_here) {
       found_ending = ending;
       return true;
     }

@@ -4,8 +4,8 @@
 // some concept survives to the end, and pays for all of it at its own prices. So the budget fails if no concept has a
 // *way out*: a certificate that it survives, and that it can pay for with what it does not owe yet.
 //
-// It gives up at the first way out. One could leave that concept out and go on with the subset, but that gave lower
-// bounds that were no better on any of six tables, and worse on three.
+// It gives up at the first way out. One could leave that concept out and go on with the subset, but that gives lower
+// bounds that are no better on any of six tables, and worse on three.
 #pragma once
 #include "../certificate/search.hpp"
 #include "decision.hpp"
@@ -41,7 +41,7 @@ class OwnPrices {
  private:
   Subproblem& here;
   const Table& table;
-  Oracle oracle;
+  Oracle oracle;  // without set-ups, which only makes its certificates cheaper
   CertificateSearch certificates;
   std::vector<std::pair<Cost, Move>> offers;  // the moves that a concept can survive, each after its price for it
   Words part = Words(table.words);
@@ -55,7 +55,6 @@ class OwnPrices {
       table.restrict_to_answer(state, move.query, move.adversary_answer, part.data());
       oracle.add_query(table.queries[move.query].origin, price, part.data());
     }
-    oracle.setup_costs.clear();  // leaving them out only makes certificates cheaper
     here.worker.spend(Technique::own_prices, oracle.finish() + 30 * Work(moves.size()));
 
     const auto write_key = [&](Key& key) {
@@ -64,8 +63,7 @@ class OwnPrices {
       key.words.push_back(Word(table.concept_origin(h)));
       key.words.push_back(offers.size());
       for (const auto& [price, move] : offers) {
-        const Word answer = table.answer_origin(move.query, move.adversary_answer);
-        key.words.push_back((Word(table.queries[move.query].origin) << 32) | answer);
+        key.words.push_back(fixed_answer_key(table, move));
       }
     };
     return certificates.search(oracle, left, write_key);
@@ -76,14 +74,10 @@ class OwnPrices {
   void list_offers(const std::vector<Move>& moves, int h) {
     offers.clear();
     for (const Move& move : moves) {
-      const Table::Query& query = table.queries[move.query];
-      if (query.answers == 2 && !has(table.mask(move.query, move.adversary_answer), h)) {
+      if (table.queries[move.query].answers == 2 && !has(table.mask(move.query, move.adversary_answer), h)) {
         continue;
       }
-      Cost price = table.oracle_cost(move.query, move.adversary_answer);
-      if (table.prices.has_target_extras(query.origin)) {
-        price += table.prices.target_extras[query.origin][table.concept_origin(h)];
-      }
+      const Cost price = table.oracle_cost(move.query, move.adversary_answer) + table.target_extra(move.query, h);
       offers.emplace_back(price, move);
     }
     std::stable_sort(offers.begin(), offers.end(), [](const auto& a, const auto& b) { return a.first < b.first; });

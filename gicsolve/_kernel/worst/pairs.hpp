@@ -23,9 +23,8 @@ class Pairs {
   const Word* queries_not_splitting(const Word* set, const Word* among) {
     const int query_words = table.query_words;
     clear(splitting.data(), query_words);
-    if (!table.overlapping.empty()) {
-      members.clear();
-      for_each_member(set, table.words, [&](int h) { members.push_back(h); });
+    if (table.has_overlap()) {
+      list_members(set, table.words, members);
       worker.spend(Technique::siblings, table.add_splitting_overlaps(members, among, splitting.data()));
     }
     if (int(table.overlapping.size()) < table.query_count) {
@@ -50,7 +49,7 @@ class Pairs {
     clear(splitting.data(), table.query_words);
     table.add_separating_queries(pair.first, pair.second, splitting.data());
     Work work = 10 + table.separation_work() + table.query_words / 2;
-    if (!table.overlapping.empty()) {
+    if (table.has_overlap()) {
       work += table.add_splitting_overlaps(std::array{pair.first, pair.second}, queries, splitting.data());
     }
     intersect(queries, splitting.data(), table.query_words);

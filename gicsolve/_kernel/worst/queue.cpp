@@ -43,6 +43,22 @@ Decision WorstCase::bound_by_counting(const Word* state) {
   return refuted_by_counting(state, core.data(), refuted);
 }
 
+// As `has_too_many`, under a goal on size, once the scan has told which queries are of use in the state.
+bool WorstCase::has_too_many_for_moves(const Question& question, const std::vector<Move>& moves) {
+  const std::int64_t most = capacity.of_set(moves, question.size, question.budget);
+  if (question.size > most) {
+    clear(question.core, words);
+    add_lowest(question.core, question.state, most + 1, words);
+    return true;
+  }
+  if (kraft.applies && kraft.refutes_set(question.size, question.budget, moves)) {
+    worker.prune(Technique::kraft);
+    copy(question.core, question.state, words);
+    return true;
+  }
+  return false;
+}
+
 // Sorts the frame's moves, fresh from the scan, into the open ones, which it scores and queues, and the counted ones.
 // Returns false, and writes the core, if counting refutes the whole state.
 bool WorstCase::queue_moves(const Question& question, Frame& frame) {
@@ -64,36 +80,13 @@ bool WorstCase::queue_moves(const Question& question, Frame& frame) {
     }
   }
   const bool counts = use(Technique::counting) && goal.counts_concepts() && !moves.empty();
-  std::int64_t child_capacity_by_gains = UNLIMITED;
-  if (counts) {
-    std::int64_t most = capacity.by_leaves(moves, budget);
-    const Cost cheapest = table.costs[moves.front().query];
-    const bool has_one_price = cheapest > 0 && cheapest == table.costs[moves.back().query];
-    if (size <= most && has_one_price) {
-      const int depth = int(std::min<Cost>(budget / cheapest, size));
-      capacity.rank_gains(moves, size, depth);
-      most = std::min(most, capacity.by_gains(depth));
-      child_capacity_by_gains = capacity.by_gains(depth - 1);
-    }
-    if (size > most) {
-      clear(question.core, words);
-      add_lowest(question.core, question.state, most + 1, words);
-      return false;
-    }
-  }
-  const bool by_kraft = counts && kraft.applies;
-  if (by_kraft && kraft.refutes_set(size, budget, moves)) {
-    worker.prune(Technique::kraft);
-    copy(question.core, question.state, words);
+  if (counts && has_too_many_for_moves(question, moves)) {
     return false;
   }
 
   // Then each move: its largest answer must be finished with what it leaves of the budget.
-  clear(frame.open.data(), table.query_words);
-  clear(frame.counted.data(), table.query_words);
-  frame.queue.clear();
-  frame.capacities.clear();
-  frame.has_used_kraft = false;
+  frame.clear_queue();
+  const bool by_kraft = counts && kraft.applies;
   const float log_size = log_of(size);
   std::int64_t child_capacity = UNLIMITED;
   Cost previous_cost = -1;
@@ -101,7 +94,7 @@ bool WorstCase::queue_moves(const Question& question, Frame& frame) {
     // Moves of equal cost leave the same budget and, once asked, equally priced other moves.
     const Cost cost = table.costs[move.query];
     if (counts && cost != previous_cost) {
-      child_capacity = std::min(child_capacity_by_gains, capacity.by_leaves(moves, budget - cost, move.query));
+      child_capacity = capacity.after_move(moves, budget, move.query);
       frame.capacities.emplace_back(cost, child_capacity);
       previous_cost = cost;
     }
@@ -153,9 +146,7 @@ inline void WorstCase::score(const Question& question, Move& move, float log_siz
 
 // As `queue_moves`, where answers may be wrong. Volume then takes the place of size.
 void WorstCase::queue_by_volume(const Question& question, Frame& frame) {
-  clear(frame.open.data(), table.query_words);
-  clear(frame.counted.data(), table.query_words);
-  frame.queue.clear();
+  frame.clear_queue();
   for (Move& move : frame.moves) {
     const bool is_refuted = volume.weigh_move(question.state, question.budget, move);
     if (is_refuted && use(Technique::counting)) {

@@ -146,8 +146,8 @@ Decision WorstCase::try_queued_moves(const Question& question, Frame& frame) {
       retry_oracles_after = tuning::ORACLE_EFFORT_GROWTH * work_so_far;
     }
     if (loop.should_compact_late()) {
-      const bool most_moves_remain = size_of(frame.open.data(), table.query_words) > 2 * int(loop.closed_count());
-      if (most_moves_remain) {
+      const int open_count = size_of(frame.open.data(), table.query_words);
+      if (open_count > tuning::WORST_LATE_COMPACTION_RATIO * int(loop.closed_count())) {
         return compact(question, frame);
       }
     }

@@ -65,10 +65,18 @@ class WorstCase : NodeSearch {
     Words child;                                            // the state after the answer being tried
     Words child_core;                                       // its core, if it was refuted
     std::vector<std::pair<int, int>> answers;               // of the move being tried: minus its size, and the answer
-    std::array<bool, ORACLE_KINDS> oracle_has_failed{};     // for good, so that more time would not help it
+    std::array<bool, ORACLE_KINDS> oracle_has_failed{};     // by kind: whether it has failed with effort to spare
 
     explicit Frame(const Subproblem& here)
         : NodeFrame(here), counted(here.table.query_words), child(here.states.words), child_core(here.table.words) {}
+
+    void clear_queue() {
+      clear(open.data(), int(open.size()));
+      clear(counted.data(), int(counted.size()));
+      queue.clear();
+      capacities.clear();
+      has_used_kraft = false;
+    }
   };
 
   DepthStatistics& statistics;
@@ -110,6 +118,7 @@ class WorstCase : NodeSearch {
 
   // ---- queue.cpp
   bool has_too_many(const Word* state, int size, Cost budget, Word* core);
+  bool has_too_many_for_moves(const Question& question, const std::vector<Move>& moves);
   bool queue_moves(const Question& question, Frame& frame);
   void queue_by_volume(const Question& question, Frame& frame);
   void score(const Question& question, Move& move, float log_size);
@@ -126,6 +135,9 @@ class WorstCase : NodeSearch {
   // ---- oracle_turns.cpp
   std::optional<Decision> try_oracle(const Question& question, Frame& frame, OracleKind kind, Work own_effort = 0);
   std::optional<Decision> retry_oracles(const Question& question, Frame& frame, Work work_so_far);
+  std::optional<Decision> take_free_turns(const Question& question, const Frame& frame, const std::vector<Move>& moves,
+                                          Work& uncharged);
+  void favour_hints(std::vector<Move>& queue) const;
   bool answer_to_keep(const Word* core, std::vector<Move>& moves);
   std::optional<Decision> run_oracle(const Question& question, const std::vector<Move>& moves, Work effort);
   std::optional<Decision> expand_for_a_while(const Question& question, const Frame& frame, Work oracle_effort);

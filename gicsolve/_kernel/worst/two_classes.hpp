@@ -27,7 +27,8 @@ class TwoClasses {
     assert(applies);
     reset(second_limit);
     Cursor cursors[2] = {{set, table.goal.outside(0)}, {set, table.goal.outside(1)}};
-    for (int batch_size = tuning::TWO_CLASSES_FIRST_BATCH; !is_empty(open, words); batch_size += batch_size / 4) {
+    int batch_size = tuning::TWO_CLASSES_FIRST_BATCH;
+    while (!is_empty(open, words)) {
       batch.clear();
       for (int i = 0; i < batch_size; i++) {
         for (int c = 0; c < 2; c++) {
@@ -51,6 +52,7 @@ class TwoClasses {
         open[q / 64] ^= fails << (q % 64);
       });
       worker.prune(Technique::two_classes, open_before - size_of(open, words));
+      batch_size += batch_size / tuning::TWO_CLASSES_GROWTH_SHARE;
     }
   }
 
@@ -97,7 +99,7 @@ class TwoClasses {
 
   Word* block(int first_word, int second_word) { return &blocks[BLOCK * (first_word * words + second_word)]; }
   Word* occupied_by(int answer, int side) { return &occupied[(2 * answer + side) * words]; }
-  int queries_in_word(int w) const { return std::min(64, (table.query_count - 64 * w + 7) & ~7); }  // rounded up
+  int queries_in_word(int w) const { return std::min(64, round_up_to_vectors(table.query_count - 64 * w)); }
 
   void reset(int second_limit) {
     blocks.resize(BLOCK * words * words);
