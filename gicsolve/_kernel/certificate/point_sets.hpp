@@ -4,31 +4,27 @@
 // Both properties are hereditary: every subfamily of a good family is good. So a set that does not fit the sets chosen
 // so far never will, and each depth hands only those that still fit down to the next.
 #pragma once
-
-#include <numeric>
 #include <optional>
 
 #include "../core/run.hpp"
 
 namespace gicsolve {
-
-inline std::vector<int> indices_of(const std::vector<Words>& sets) {
-  std::vector<int> indices(sets.size());
-  std::iota(indices.begin(), indices.end(), 0);
-  return indices;
-}
-
-// Finds `size` sets of which each has a *private* element: one that it removes, and that all the others keep.
-class Irredundant {
+// Finds a family of `size` sets with a property. A `Family` is `Irredundant` or `Shattered`, and holds what has to be
+// known of the sets chosen so far. It has three functions:
+//
+//   start(alive)                        makes it the empty family, on these elements;
+//   extend(parent, kept)                makes it the parent with one more set;
+//   keep_fitting(candidates, ...)       drops the candidates that cannot be among the `missing` sets still to come.
+template <class Family>
+class FamilySearch {
  public:
-  Irredundant(std::vector<Words> given, std::size_t size, Worker& worker)
+  FamilySearch(std::vector<Words> given, std::size_t size, Worker& worker)
       : sets(std::move(given)), wanted(size), frames(size + 1), worker(worker) {}
 
   // Only the elements of `alive` count.
   std::optional<std::vector<int>> find(const Words& alive) {
-    words = int(alive.size());
-    frames[0].alive = alive;
-    if (!search(indices_of(sets))) {
+    frames[0].family.start(alive);
+    if (!search(numbers_below(sets.size()))) {
       return std::nullopt;
     }
     return chosen;
@@ -36,13 +32,11 @@ class Irredundant {
 
  private:
   struct Frame {
-    Words alive;                  // the elements that every chosen set keeps
-    std::vector<Words> privates;  // of each chosen set; none is empty
+    Family family;
     std::vector<int> candidates;  // the sets that could be chosen next
   };
   const std::vector<Words> sets;
   const std::size_t wanted;
-  int words = 0;
   std::vector<Frame> frames;  // by the number of chosen sets
   std::vector<int> chosen;
   Worker& worker;
@@ -53,24 +47,13 @@ class Irredundant {
     if (missing == 0) {
       return true;
     }
-    worker.spend(Technique::moves, Work(inherited.size() * (depth + 1)) * (words + 1) + 16);
-    worker.poll();
     Frame& frame = frames[depth];
-    assert(frame.privates.size() == depth);
-    const int alive_count = size_of(frame.alive.data(), words);
-    frame.candidates.clear();
-    for (int index : inherited) {
-      const Word* const kept = sets[index].data();
-      const int kept_count = intersection_size(frame.alive.data(), kept, words);
-      // The set needs a private element, and must leave one for each other set, whether chosen or still to come.
-      if (kept_count < alive_count && kept_count + 1 >= int(missing) && spares_privates(frame, kept)) {
-        frame.candidates.push_back(index);
-      }
-    }
+    frame.candidates = inherited;
+    frame.family.keep_fitting(frame.candidates, sets, missing, worker);
     while (frame.candidates.size() >= missing) {
       chosen.push_back(frame.candidates.back());
       frame.candidates.pop_back();
-      apply_set(frame, sets[chosen.back()].data(), frames[depth + 1]);
+      frames[depth + 1].family.extend(frame.family, sets[chosen.back()].data());
       if (search(frame.candidates)) {
         return true;
       }
@@ -78,41 +61,97 @@ class Irredundant {
     }
     return false;
   }
-
-  bool spares_privates(const Frame& frame, const Word* kept) const {
-    return std::all_of(frame.privates.begin(), frame.privates.end(),
-                       [&](const Words& own) { return first_of(words, [&](int w) { return own[w] & kept[w]; }) >= 0; });
-  }
-
-  void apply_set(const Frame& frame, const Word* kept, Frame& child) const {
-    child.alive = frame.alive;
-    intersect(child.alive.data(), kept, words);
-    child.privates.resize(frame.privates.size() + 1);
-    for (std::size_t i = 0; i < frame.privates.size(); i++) {
-      child.privates[i] = frame.privates[i];
-      intersect(child.privates[i].data(), kept, words);
-    }
-    Words& own = child.privates.back();
-    own = frame.alive;
-    subtract(own.data(), kept, words);
-  }
 };
 
-// Finds `size` sets that cut the elements into 2^size cells, none of them empty.
+// Sets of which each has a *private* element: one that it removes, and that all the others keep.
+class Irredundant {
+ public:
+  void start(const Words& elements) { alive = elements; }
+
+  void extend(const Irredundant& parent, const Word* kept) {
+    const int words = int(parent.alive.size());
+    alive = parent.alive;
+    intersect(alive.data(), kept, words);
+    privates.resize(parent.privates.size() + 1);
+    for (std::size_t i = 0; i < parent.privates.size(); i++) {
+      privates[i] = parent.privates[i];
+      intersect(privates[i].data(), kept, words);
+    }
+    privates.back() = parent.alive;
+    subtract(privates.back().data(), kept, words);
+  }
+
+  // A set needs a private element, and must leave one for each other set, whether chosen or still to come.
+  void keep_fitting(std::vector<int>& candidates, const std::vector<Words>& sets, std::size_t missing,
+                    Worker& worker) const {
+    const int words = int(alive.size());
+    worker.spend(Technique::moves, Work(candidates.size() * (privates.size() + 1)) * (words + 1) + 16);
+    worker.poll();
+    const int alive_count = size_of(alive.data(), words);
+    std::erase_if(candidates, [&](int index) {
+      const Word* const kept = sets[index].data();
+      const int kept_count = intersection_size(alive.data(), kept, words);
+      const auto is_lost = [&](const Words& own) { return !intersects(own.data(), kept, words); };
+      return kept_count == alive_count || kept_count + 1 < int(missing) ||
+             std::any_of(privates.begin(), privates.end(), is_lost);
+    });
+  }
+
+ private:
+  Words alive;                  // the elements that every chosen set keeps
+  std::vector<Words> privates;  // of each chosen set; none is empty
+};
+
+// Sets that cut the elements into all possible cells, 2^d of them for d sets, none of them empty.
 class Shattered {
  public:
-  Shattered(std::vector<Words> given, std::size_t size, Worker& worker)
-      : sets(std::move(given)), wanted(size), frames(size + 1), worker(worker) {}
+  void start(const Words& elements) {
+    words = int(elements.size());
+    rows = elements;
+    cells = {{size_of(elements.data(), words), 0}};
+  }
 
-  // Only the elements of `alive` count.
-  std::optional<std::vector<int>> find(const Words& alive) {
-    words = int(alive.size());
-    frames[0].rows = alive;
-    frames[0].cells = {{size_of(alive.data(), words), 0}};
-    if (!search(indices_of(sets))) {
-      return std::nullopt;
+  // The small halves come first, as they reject most sets.
+  void extend(const Shattered& parent, const Word* kept) {
+    const std::size_t count = parent.cells.size();
+    words = parent.words;
+    rows.resize(2 * parent.rows.size());
+    cells.resize(2 * count);
+    for (std::size_t i = 0; i < count; i++) {
+      const Cell cell = parent.cells[i];
+      const Word* const row = &parent.rows[cell.start];
+      const int kept_count = intersection_size(row, kept, words);
+      const Cell inside{kept_count, 2 * cell.start};
+      const Cell outside{cell.size - kept_count, 2 * cell.start + words};
+      for (int w = 0; w < words; w++) {
+        rows[inside.start + w] = row[w] & kept[w];
+        rows[outside.start + w] = row[w] & ~kept[w];
+      }
+      const bool inside_is_smaller = inside.size < outside.size;
+      cells[i] = inside_is_smaller ? inside : outside;
+      cells[count + i] = inside_is_smaller ? outside : inside;
     }
-    return chosen;
+  }
+
+  // The other missing sets must cut each half of a cell into 2^(missing - 1) cells, so it needs as many elements.
+  void keep_fitting(std::vector<int>& candidates, const std::vector<Words>& sets, std::size_t missing,
+                    Worker& worker) const {
+    const int min_half = 1 << (missing - 1);
+    for (const Cell cell : cells) {
+      if (candidates.size() < missing) {
+        return;
+      }
+      worker.spend(Technique::moves, Work(candidates.size()) * words + 16);
+      worker.poll();
+      // This filter takes no branch, which could not be predicted: it writes every set, and counts those that fit.
+      std::size_t fitting = 0;
+      for (int index : candidates) {
+        const int kept_count = intersection_size(&rows[cell.start], sets[index].data(), words);
+        candidates[fitting] = index;
+        fitting += std::size_t(kept_count >= min_half && cell.size - kept_count >= min_half);
+      }
+      candidates.resize(fitting);
+    }
   }
 
  private:
@@ -120,76 +159,8 @@ class Shattered {
     int size;
     std::size_t start;  // of its elements, in `rows`
   };
-  struct Frame {
-    std::vector<Cell> cells;  // those that the chosen sets make
-    Words rows;
-    std::vector<int> candidates;  // the sets that could be chosen next
-  };
-  const std::vector<Words> sets;
-  const std::size_t wanted;
-  int words = 0;
-  std::vector<Frame> frames;  // by the number of chosen sets
-  std::vector<int> chosen;
-  Worker& worker;
-
-  bool search(const std::vector<int>& inherited) {
-    const std::size_t depth = chosen.size();
-    const std::size_t missing = wanted - depth;
-    if (missing == 0) {
-      return true;
-    }
-    Frame& frame = frames[depth];
-    assert(frame.cells.size() == std::size_t{1} << depth);
-    // The other missing sets must cut each half of a cell into 2^(missing - 1) cells, so it needs as many elements.
-    const int min_half = 1 << (missing - 1);
-    frame.candidates = inherited;
-    for (const Cell cell : frame.cells) {
-      if (frame.candidates.size() < missing) {
-        return false;
-      }
-      worker.spend(Technique::moves, Work(frame.candidates.size()) * words + 16);
-      worker.poll();
-      // This filter takes no branch, which could not be predicted: it writes every set, and counts those that fit.
-      std::size_t fitting = 0;
-      for (int index : frame.candidates) {
-        const int kept_count = intersection_size(&frame.rows[cell.start], sets[index].data(), words);
-        frame.candidates[fitting] = index;
-        fitting += std::size_t(kept_count >= min_half && cell.size - kept_count >= min_half);
-      }
-      frame.candidates.resize(fitting);
-    }
-    while (frame.candidates.size() >= missing) {
-      chosen.push_back(frame.candidates.back());
-      frame.candidates.pop_back();
-      halve_cells(frame, sets[chosen.back()].data(), frames[depth + 1]);
-      if (search(frame.candidates)) {
-        return true;
-      }
-      chosen.pop_back();
-    }
-    return false;
-  }
-
-  // The small halves come first, as they reject most sets.
-  void halve_cells(const Frame& frame, const Word* kept, Frame& child) const {
-    const std::size_t count = frame.cells.size();
-    child.rows.resize(2 * frame.rows.size());
-    child.cells.resize(2 * count);
-    for (std::size_t i = 0; i < count; i++) {
-      const Cell cell = frame.cells[i];
-      const Word* const row = &frame.rows[cell.start];
-      const int kept_count = intersection_size(row, kept, words);
-      const Cell inside{kept_count, 2 * cell.start};
-      const Cell outside{cell.size - kept_count, 2 * cell.start + words};
-      for (int w = 0; w < words; w++) {
-        child.rows[inside.start + w] = row[w] & kept[w];
-        child.rows[outside.start + w] = row[w] & ~kept[w];
-      }
-      const bool inside_is_smaller = inside.size < outside.size;
-      child.cells[i] = inside_is_smaller ? inside : outside;
-      child.cells[count + i] = inside_is_smaller ? outside : inside;
-    }
-  }
+  int words = 0;  // in a set of elements
+  std::vector<Cell> cells;
+  Words rows;
 };
-
 }  // namespace gicsolve
