@@ -23,7 +23,20 @@ else:
     except ImportError:
         native = None
 
-__all__ = ["MAX_TOTAL_COST", "NativePrices", "Settings", "as_words", "is_built", "native", "native_goal"]
+__all__ = [
+    "MAX_TOTAL_COST",
+    "NativeGame",
+    "NativeGoal",
+    "NativePrices",
+    "NativeTest",
+    "Scope",
+    "Settings",
+    "as_natural",
+    "as_words",
+    "is_built",
+    "native",
+    "native_goal",
+]
 MAX_TOTAL_COST = 2**60  # in units of cost; sums of a few such still fit the kernel's 64 bits
 
 

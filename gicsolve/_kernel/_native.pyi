@@ -118,7 +118,7 @@ class ChanceSearch:
     nodes: int
     work: int  # in ticks
     out_of_memory: bool
-    has_underflowed: bool  # whether a call has stopped at a weight that is too small for a float
+    has_underflowed: bool  # whether the last call has stopped at a weight that is too small for a float
 
     def __init__(self, game: NativeGame, tests: Iterable[NativeTest], settings: Settings, /) -> None: ...
     def weigh(self, shares: Sequence[float], weights: Sequence[bytes], /) -> None:

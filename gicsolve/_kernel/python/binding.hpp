@@ -8,10 +8,7 @@
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/vector.h>
 
-#include "../core/goal.hpp"
 #include "../core/plan.hpp"
-#include "../core/run.hpp"
-#include "../core/table.hpp"
 
 namespace gicsolve::python {
 namespace nb = nanobind;
@@ -29,8 +26,14 @@ T field(nb::handle record, const char* name) {
   return nb::cast<T>(record.attr(name));
 }
 
+// Python gives -1 for no limit, and is given -1 for no upper bound.
+constexpr std::int64_t NONE = -1;
+inline std::int64_t limit_from(std::int64_t given) { return given < 0 ? UNLIMITED : given; }
+inline Cost bound_or_none(Cost upper_bound) { return upper_bound < UNLIMITED ? upper_bound : NONE; }
+
 Words words_from(const nb::bytes& bytes);
 nb::bytes bytes_from(const Words& words);
+nb::bytes bytes_from(const std::string& text);
 Wide wide_from(nb::handle number);
 nb::object int_from(Wide number);
 Goal goal_from(nb::handle goal);
@@ -41,11 +44,11 @@ Settings settings_from(nb::handle settings);
 std::vector<QueryInput> queries_from(const std::vector<Cost>& costs, const std::vector<int>& answer_counts,
                                      const std::vector<Array>& arrays);
 
-// A list, in the order of `Technique`.
-nb::object technique_names();
-
 // A plan as Python holds it. `poll` is called now and then, and may raise.
 nb::object steps_of(const Plan& plan, nb::callable& poll);
+
+// Hands `write` the steps that `root` rests on, and returns `root`. The run must have been recording.
+ProofId write_proof_of(const Run& run, ProofId root, nb::callable& write);
 
 // Each technique's ticks and prunes, by its name.
 nb::dict stats_of(const Team& team);
@@ -54,7 +57,7 @@ nb::dict stats_of(const Team& team);
 // reaches the caller. The caller must keep the function alive.
 std::function<void()> taking_gil(nb::handle function);
 
-// Runs a task of the run on a thread with a deep stack, for at most so many seconds and nodes; -1 nodes is no limit.
+// Runs a task of the run on a thread with a deep stack, for at most so many seconds and nodes, which may be NONE.
 // Meanwhile this thread handles Python's signals, and asks `goes_on`, with the GIL, whether to cancel the run.
 void supervise(Run& run, double seconds, std::int64_t nodes, const std::function<bool()>& goes_on,
                std::function<void()> task);

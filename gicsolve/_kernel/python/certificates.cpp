@@ -24,7 +24,7 @@ std::optional<std::vector<int>> find_cover(Cover& cover, const nb::bytes& alive,
   }
 }
 
-template <class Finder>
+template <class Family>
 auto find_sets(const nb::bytes& alive, const std::vector<nb::bytes>& keeps, std::size_t size, nb::callable poll) {
   const Words start = words_from(alive);
   std::vector<Words> sets;
@@ -34,7 +34,7 @@ auto find_sets(const nb::bytes& alive, const std::vector<nb::bytes>& keeps, std:
   Team team{Settings()};
   team.workers[0].on_poll = taking_gil(poll);
   const nb::gil_scoped_release released;
-  return Finder(std::move(sets), size, team.workers[0]).find(start);
+  return FamilySearch<Family>(std::move(sets), size, team.workers[0]).find(start);
 }
 }  // namespace
 
@@ -44,8 +44,7 @@ void bind_certificates(nb::module_& module) {
       .def("put",
            [](Cover& cover, int index, const nb::bytes& keep, Cost cost) { cover.put(index, words_from(keep), cost); })
       .def("within", &find_cover)
-      .def_prop_ro("refutation",
-                   [](const Cover& cover) { return nb::bytes(cover.refutation.data(), cover.refutation.size()); });
+      .def_prop_ro("refutation", [](const Cover& cover) { return bytes_from(cover.refutation); });
   module.def("irredundant", &find_sets<Irredundant>);
   module.def("shattered", &find_sets<Shattered>);
 }

@@ -1,6 +1,4 @@
 // The binding of the search under chances: the class `ChanceSearch`.
-#include <nanobind/ndarray.h>
-
 #include "../chance/plans.hpp"
 #include "binding.hpp"
 
@@ -51,7 +49,7 @@ chance::Scope scope_from(nb::handle given) {
 }
 
 // Python's plans have the root first.
-nb::list plan_from(const std::vector<chance::Step>& steps) {
+nb::list chance_steps_of(const std::vector<chance::Step>& steps) {
   nb::list plan;
   for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
     if (step->test == chance::Bounds::STOP) {
@@ -66,8 +64,6 @@ nb::list plan_from(const std::vector<chance::Step>& steps) {
   }
   return plan;
 }
-
-Cost budget_from(Cost given) { return given < 0 ? UNLIMITED : given; }
 
 class ChanceSearch {
  public:
@@ -100,7 +96,7 @@ class ChanceSearch {
     int winner = -1;
     run(scope, seconds, node_limit, goes_on, [&] {
       winner = team->race(effort, [&](int thread) {
-        chance::State root = searches[thread].start(shares, budget_from(budget));
+        chance::State root = searches[thread].start(shares, limit_from(budget));
         searches[thread].solve(root, limit);
         found[thread] = root.bounds;
       });
@@ -114,11 +110,11 @@ class ChanceSearch {
     run(scope, seconds, node_limit, goes_on, [&] {
       team->alone(effort, [&] {
         chance::Search& search = searches[0];
-        chance::State root = search.start(shares, budget_from(budget));
+        chance::State root = search.start(shares, limit_from(budget));
         found = exactly ? read_exact_plan(search, std::move(root), weights) : read_plan(search, std::move(root));
       });
     });
-    return found ? nb::object(nb::make_tuple(plan_from(found->steps), found->loss)) : nb::none();
+    return found ? nb::object(nb::make_tuple(chance_steps_of(found->steps), found->loss)) : nb::none();
   }
 
  private:
@@ -152,7 +148,6 @@ class ChanceSearch {
     } catch (chance::Underflow) {
       has_underflowed = true;
     }
-    shared.round_over = false;
     nodes += shared.nodes - nodes_before;
     work += team_work() - work_before;
     out_of_memory = shared.out_of_memory;
@@ -165,7 +160,7 @@ void bind_chance(nb::module_& module) {
       .def(nb::init<nb::handle, nb::handle, nb::handle>())
       .def("weigh", &ChanceSearch::weigh)
       .def("most_tests",
-           [](const ChanceSearch& search, Cost budget) { return search.game.tests_left(budget_from(budget), 0); })
+           [](const ChanceSearch& search, Cost budget) { return search.game.tests_left(limit_from(budget), 0); })
       .def("tolerance", [](const ChanceSearch& search, int tests) { return search.game.tolerance(tests); })
       .def("bounds", &ChanceSearch::bounds)
       .def("plan", &ChanceSearch::plan)

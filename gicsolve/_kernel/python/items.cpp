@@ -53,7 +53,7 @@ class ItemSearch {
 
   nb::object plan(const std::vector<items::Query>& closed, double seconds, nb::callable progress, nb::callable poll) {
     std::optional<items::ItemPlan> found;
-    run(seconds, -1, progress, [&] { found = solver.read_plan(closed); });
+    run(seconds, /*nodes=*/NONE, progress, [&] { found = solver.read_plan(closed); });
     if (!found) {
       return nb::none();
     }
@@ -64,14 +64,8 @@ class ItemSearch {
     return nb::make_tuple(steps_of(found->plan, poll), queries);
   }
 
-  ProofId write_proof(nb::callable write) const {
-    assert(solver.run.proof);
-    solver.run.proof->write_steps(solver.proof,
-                                  [&](const std::string& text) { write(nb::bytes(text.data(), text.size())); });
-    return solver.proof;
-  }
-
-  Cost upper_bound() const { return solver.upper_bound < UNLIMITED ? solver.upper_bound.load() : -1; }
+  ProofId write_proof(nb::callable write) const { return write_proof_of(solver.run, solver.proof, write); }
+  Cost upper_bound() const { return bound_or_none(solver.upper_bound); }
 
  private:
   void run(double seconds, std::int64_t nodes, nb::callable& progress, std::function<void()> task) {

@@ -1,9 +1,14 @@
-// The module `_native`, and the conversions between Python's values and the kernel's.
+// The module `_native`, and the functions that binding.hpp declares.
 #include <future>
 
 #include "binding.hpp"
 
 namespace gicsolve::python {
+namespace {
+// A list, in the order of `Technique`.
+nb::object technique_names() { return nb::str(TECHNIQUE_NAMES).attr("split")(", "); }
+}  // namespace
+
 Words words_from(const nb::bytes& bytes) {
   Words words(bytes.size() / sizeof(Word));
   std::copy_n(bytes.c_str(), words.size() * sizeof(Word), reinterpret_cast<char*>(words.data()));
@@ -11,6 +16,7 @@ Words words_from(const nb::bytes& bytes) {
 }
 
 nb::bytes bytes_from(const Words& words) { return nb::bytes(words.data(), words.size() * sizeof(Word)); }
+nb::bytes bytes_from(const std::string& text) { return nb::bytes(text.data(), text.size()); }
 
 // Python's interface has no integers of 128 bits, so they cross in halves.
 Wide wide_from(nb::handle number) {
@@ -59,8 +65,6 @@ std::vector<QueryInput> queries_from(const std::vector<Cost>& costs, const std::
   return queries;
 }
 
-nb::object technique_names() { return nb::str(TECHNIQUE_NAMES).attr("split")(", "); }
-
 Settings settings_from(nb::handle given) {
   Settings settings;
   settings.memory_bytes = field<std::size_t>(given, "memory_bytes");
@@ -94,6 +98,12 @@ nb::object steps_of(const Plan& found, nb::callable& poll) {
   return plan;
 }
 
+ProofId write_proof_of(const Run& run, ProofId root, nb::callable& write) {
+  assert(run.proof);
+  run.proof->write_steps(root, [&](const std::string& text) { write(bytes_from(text)); });
+  return root;
+}
+
 nb::dict stats_of(const Team& team) {
   const nb::object names = technique_names();
   nb::dict stats;
@@ -121,7 +131,7 @@ void supervise(Run& run, double seconds, std::int64_t nodes, const std::function
   run.stop = false;
   run.cancelled = false;
   run.set_time_limit(seconds);
-  run.node_limit = nodes < 0 ? UNLIMITED : run.nodes + nodes;
+  run.node_limit = run.nodes + limit_from(nodes);
 
   std::packaged_task<void()> packaged(std::move(task));
   std::future<void> outcome = packaged.get_future();

@@ -28,11 +28,10 @@ class RoundsSearch {
 
   void minimise(int most_rounds, Cost least, Cost most, double seconds, std::int64_t nodes, nb::callable progress) {
     const auto goes_on = [&] {
-      const Cost upper_bound = minimiser->upper_bound;
-      return nb::cast<bool>(progress(minimiser->lower_bound.load(), upper_bound < UNLIMITED ? upper_bound : -1));
+      return nb::cast<bool>(progress(minimiser->lower_bound.load(), bound_or_none(minimiser->upper_bound)));
     };
     supervise(team.run, seconds, nodes, goes_on, [&] {
-      minimiser->minimise(most_rounds < 0 ? rounds::ANY_NUMBER : most_rounds, least, most < 0 ? UNLIMITED : most);
+      minimiser->minimise(most_rounds < 0 ? rounds::ANY_NUMBER : most_rounds, least, limit_from(most));
     });
   }
 
@@ -66,8 +65,7 @@ class RoundsSearch {
       return 0;
     }
     std::unordered_set<std::int64_t> written;
-    rounds::write_steps(*minimiser->refutation, written,
-                        [&](const std::string& text) { write(nb::bytes(text.data(), text.size())); });
+    rounds::write_steps(*minimiser->refutation, written, [&](const std::string& text) { write(bytes_from(text)); });
     return minimiser->refutation->number;
   }
 
@@ -89,7 +87,7 @@ void bind_rounds(nb::module_& module) {
       .def("stages", &RoundsSearch::stages)
       .def("write_proof", &RoundsSearch::write_proof)
       .def_prop_ro("lower_bound", [](Self s) { return s.minimiser->lower_bound.load(); })
-      .def_prop_ro("worst_cost", [](Self s) { return s.minimiser->best ? s.minimiser->best->cost : -1; })
+      .def_prop_ro("worst_cost", [](Self s) { return s.minimiser->best ? s.minimiser->best->cost : NONE; })
       .def_prop_ro("unsplittable", [](Self s) { return s.minimiser->unsplittable; })
       .def_prop_ro("out_of_memory", [](Self s) { return s.team.run.out_of_memory.load(); })
       .def_prop_ro("nodes", [](Self s) { return s.team.run.nodes.load(); });

@@ -8,7 +8,6 @@
 namespace gicsolve::python {
 namespace {
 using Counts = nb::ndarray<std::uint16_t, nb::ndim<2>, nb::c_contig>;
-constexpr std::int64_t NO_NODE_LIMIT = -1;
 
 class Search {
  public:
@@ -29,12 +28,12 @@ class Search {
 
   // ---- The worst case
 
-  void start(double seconds, nb::callable poll) {
-    supervise(seconds, NO_NODE_LIMIT, poll, [&] { solver->start_greedily(); });
+  void start(double seconds, nb::callable progress) {
+    supervise(seconds, /*nodes=*/NONE, progress, [&] { solver->start_greedily(); });
   }
 
-  void minimise(double seconds, std::int64_t nodes, nb::callable poll) {
-    supervise(seconds, nodes, poll, [&] { worst->minimise(); });
+  void minimise(double seconds, std::int64_t nodes, nb::callable progress) {
+    supervise(seconds, nodes, progress, [&] { worst->minimise(); });
   }
 
   std::optional<bool> finishes(const nb::bytes& given_state, Cost budget, Work effort) {
@@ -50,17 +49,17 @@ class Search {
   void aim(bool by_size, const nb::bytes& given_weights, Cost cap) {
     const Words halves = words_from(given_weights);
     sum_goal.by_size = by_size;
-    sum_goal.cap = cap < 0 ? UNLIMITED : cap;
+    sum_goal.cap = limit_from(cap);
     sum_goal.weights.assign(solver->table.size, 1);
     for (std::size_t h = 0; h < halves.size() / 2; h++) {
       sum_goal.weights[h] = (Wide(halves[2 * h + 1]) << 64) | halves[2 * h];
     }
   }
 
-  void minimise_sum(double seconds, std::int64_t nodes, nb::callable poll) {
-    solver->sum_bounds.set(0, -1);
+  void minimise_sum(double seconds, std::int64_t nodes, nb::callable progress) {
+    solver->sum_bounds.set(0, NONE);
     reports_sum = true;
-    supervise(seconds, nodes, poll, [&] {
+    supervise(seconds, nodes, progress, [&] {
       if (sum_goal.cap < UNLIMITED) {
         // If a limit stops this, the cap may still be feasible, and the sum still gets a lower bound.
         worst->meet(sum_goal.cap);
@@ -73,8 +72,8 @@ class Search {
     });
   }
 
-  void polish(double seconds, nb::callable poll) {
-    supervise(seconds, NO_NODE_LIMIT, poll, [&] {
+  void polish(double seconds, nb::callable progress) {
+    supervise(seconds, /*nodes=*/NONE, progress, [&] {
       restart_sums();
       sums->polish();
     });
@@ -100,22 +99,22 @@ class Search {
     }
     solver->delegate = [to](Task task, Work effort) {
       const nb::gil_scoped_acquire acquired;
-      const double seconds = double(effort) / 1e9;
+      const double seconds = double(effort) / 1e9;  // a tick is about a nanosecond
       return nb::cast<bool>(to(task.beam, int_from(task.limit), seconds));
     };
   }
 
   // The other end of `delegate`, on a machine of the cluster.
-  bool works_out(int beam, nb::handle limit, Word machine, Word machine_count, nb::callable poll) {
+  bool works_out(int beam, nb::handle limit, Word machine, Word machine_count, nb::callable progress) {
     const Task task{beam, wide_from(limit)};
     solver->run.machine = machine;
     solver->run.machine_count = machine_count;
     solver->run.memo.keeps_news = true;
     bool has_ended = false;
-    supervise(std::numeric_limits<double>::infinity(), NO_NODE_LIMIT, poll, [&] {
+    supervise(std::numeric_limits<double>::infinity(), /*nodes=*/NONE, progress, [&] {
       if (task.beam == Task::WORST_CASE) {
         worst->expect_budgets(Cost(task.limit));
-        has_ended = worst->decide(Cost(task.limit), UNLIMITED / 2).has_value();
+        has_ended = worst->decide(Cost(task.limit), FULL_EFFORT).has_value();
         return;
       }
       if (!sums) {
@@ -171,12 +170,7 @@ class Search {
 
   nb::object plan(nb::callable poll) const { return solver->plan ? steps_of(*solver->plan, poll) : nb::none(); }
 
-  ProofId write_proof(nb::callable write) const {
-    assert(solver->run.proof);
-    solver->run.proof->write_steps(solver->proof,
-                                   [&](const std::string& text) { write(nb::bytes(text.data(), text.size())); });
-    return solver->proof;
-  }
+  ProofId write_proof(nb::callable write) const { return write_proof_of(solver->run, solver->proof, write); }
 
  private:
   struct SumGoal {
@@ -187,7 +181,7 @@ class Search {
   std::optional<WorstCaseMinimiser> worst;
   SumGoal sum_goal;
   std::unique_ptr<AnySumMinimiser> sums;
-  bool reports_sum = false;  // whether `poll` is told the bounds on the sum, or those on the worst case
+  bool reports_sum = false;  // whether `progress` is told the bounds on the sum, or those on the worst case
 
   // A minimiser of sums starts from the plan that there is when it is made.
   void restart_sums() {
@@ -195,21 +189,18 @@ class Search {
     sums = make_sum_minimiser(*solver, *worst, sum_goal.by_size, sum_goal.weights, sum_goal.cap);
   }
 
-  // An upper bound of -1 is none.
   std::pair<Wide, Wide> bounds() const {
     if (reports_sum) {
       return solver->sum_bounds.get();
     }
-    const Cost upper_bound = solver->upper_bound;
-    return {solver->lower_bound.load(), upper_bound < UNLIMITED ? upper_bound : -1};
+    return {solver->lower_bound.load(), bound_or_none(solver->upper_bound)};
   }
 
-  // Runs the task on another thread, which has a deep stack. This one lets Python handle its signals, and asks `poll`
-  // whether to go on.
-  void supervise(double seconds, std::int64_t nodes, nb::callable& poll, std::function<void()> task) {
+  // As the `supervise` of binding.hpp, with `progress` told the bounds.
+  void supervise(double seconds, std::int64_t nodes, nb::callable& progress, std::function<void()> task) {
     const auto goes_on = [&] {
       const auto [lower_bound, upper_bound] = bounds();
-      return nb::cast<bool>(poll(int_from(lower_bound), int_from(upper_bound)));
+      return nb::cast<bool>(progress(int_from(lower_bound), int_from(upper_bound)));
     };
     python::supervise(solver->run, seconds, nodes, goes_on, std::move(task));
   }
@@ -240,7 +231,7 @@ void bind_search(nb::module_& module) {
       .def_prop_ro("is_stopping", [](const Search& s) { return s.solver->run.out_of_time(); })
       .def_prop_ro("lower_bound", [](const Search& s) { return s.solver->lower_bound.load(); })
       .def_prop_ro("sum_lower_bound", [](const Search& s) { return int_from(s.solver->sum_bounds.get().first); })
-      .def_prop_ro("worst_cost", [](const Search& s) { return s.solver->plan ? s.solver->plan->worst_cost() : -1; })
+      .def_prop_ro("worst_cost", [](const Search& s) { return s.solver->plan ? s.solver->plan->worst_cost() : NONE; })
       .def_prop_ro("step_count", [](const Search& s) { return s.solver->plan ? s.solver->plan->steps.size() : 0; })
       .def_prop_ro("greedy_cost", [](const Search& s) { return s.solver->greedy_cost; })
       .def_prop_ro("greedy_is_exact", [](const Search& s) { return s.solver->greedy.exact; })
