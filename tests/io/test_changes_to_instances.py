@@ -132,6 +132,11 @@ def test_a_test_that_a_file_of_costs_leaves_out_has_no_price(tmp_path, lines):
     assert read(CLEAN, **costs, known={"flies": "yes"}).concepts == ("Robin", "Bee")
 
 
+@pytest.mark.parametrize("key", ["costs", "priors"])
+def test_an_empty_file_name_is_refused(key):
+    assert "not the name of a file" in stop(CLEAN, **{key: ""})
+
+
 def test_a_test_has_one_pair_of_rates(tmp_path):
     (tmp_path / "costs").write_text("test,cost,misses\nColour,1,\nLegs,1,\nFlies,1,0.1\n")
     assert read(CLEAN, costs=tmp_path / "costs", rates={"Flies": (0, "1/10")}) == read(CLEAN, costs=tmp_path / "costs")

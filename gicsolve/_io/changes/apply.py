@@ -139,7 +139,8 @@ class _Changes:
         instance, options = self.instance, self.options
         names = [name for own in instance.merged_names for name in own]
         finder = Finder(names, "concept", instance.name)
-        source = options["priors"] or {}
+        source = options["priors"]
+        assert source is not None
         entries, unused = read_priors(source, lambda name: finder.get(name) is not None, options)
         if "fault_free_prior" in options:
             place = option("fault_free_prior")
@@ -166,7 +167,8 @@ class _Changes:
 
     def _set_costs(self, names: QueryNames) -> None:
         finder, queries = names.finder, self.instance.declared_queries
-        source = self.options["costs"] or {}
+        source = self.options["costs"]
+        assert source is not None
         costs = read_costs(source, lambda name: finder.get(name) is not None, self.options)
         given = self.record["costs"] = {}
         for entry in costs.prices:
