@@ -271,6 +271,82 @@ def test_what_only_resembles_those_needs_no_option(text):
     assert len(read(text).points) == text.splitlines()[0].count(",")
 
 
+ROWS = [f"{tree}{end}" for end in ("a", "o") for tree in NAMES]
+PAIRS = [f"{tree} bark" for tree in NAMES]
+LINKS = [f"{row}.jpg" for row in ROWS]
+CREDITS = [f"{row} took this one" for row in ROWS[:9]] * 2
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        # Free text: it is sparse, or short, or comes again.
+        (table("x,kaava,p,q,r", ROWS, [*NAMES, *[""] * 8], BITS * 2), {"ignore": ["kaava"]}),
+        (table("x,hoito,p,q,r", ROWS, [*PAIRS, *["rest"] * 8], BITS * 2), {"ignore": ["hoito"]}),
+        (table("x,neuvo,p,q,r", ROWS, CREDITS[:8] * 2, BITS * 2), {"ignore": ["neuvo"]}),
+        (
+            table("x,p,q,r,kuva,lupa,kiitos", ROWS, BITS * 2, LINKS, ["free", "paid"] * 8, CREDITS),
+            {"ignore": ["kuva", "kiitos", "lupa"]},
+        ),
+        (
+            table("x,koodi,p,q,r", [f"r{n}z" for n in range(400)], [f"k{min(n, 150)}" for n in range(400)], BITS * 50),
+            {"ignore": ["koodi"]},
+        ),
+        # Labels among the tests.
+        (table("x,hue,heimo,size", NAMES, COLOURS, ["Rosaceae", "Pinaceae"] * 4, SIZES), {"ignore": ["heimo"]}),
+        (table("x,hue,Class,size", NAMES, COLOURS, "PQRSTUPQ", SIZES), {"ignore": ["Class"]}),
+        (table("p,q,r,vika", BITS * 3, CREDITS[:8] * 3), {"class_column": "vika"}),
+        ("a,b,c,otus\n1,2,3,cat\n1,2,4,cat\n5,3,3,dog\n", {"class_column": "otus"}),
+        (
+            table(
+                "p,q,r,eka,toka,Class",
+                BITS,
+                ["flu", "pox", "gout", "rash", "itch"] * 2,
+                ["flu", "rash", "itch"] * 3,
+                ["flu", "pox", "gout"] * 3,
+            ),
+            {"class_column": "Class", "ignore": ["eka", "toka"]},
+        ),
+        # Cells.
+        ("x,p,q\na,+,-\nb,+ (rapid),+\nc,-,-\n", {"means": {"+ (rapid)": "+"}}),
+        ("x,eats\na,omnivoro\nb,Omnívoro\nc,herbívoro\n", {"means": {"Omnívoro": "omnivoro"}}),
+        ("x,shape\na,rod\nb,rods\nc,ball\n", {"means": {"rods": "rod"}}),
+        ("x,hue\na,red\nb,tan\nc,red (tan)\n", {"means": {"red (tan)": "red|tan"}}),
+        ("x,p,moves\na,+,swims\nb,-,glides\nc,-,v (slow)\n", {"unknown": ["v (slow)"]}),
+        (table("x,hue,height_cm,size", NAMES, COLOURS, [90, 100, 120, 250], SIZES), {"thresholds": ["height_cm"]}),
+        (table("x,Colours,size", NAMES, [has.replace("|", ";") for has in HAS], SIZES), {"lists": ["Colours"]}),
+    ],
+)
+def test_remarks_and_labels_are_known_wherever_they_stand(text, options):
+    assert advised_options(text) == options
+    read(text, **options)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        table("x,p,q,r,jalat", ROWS, BITS * 2, "0246" * 4),
+        table("x,hue,p,q,r", ROWS, [*NAMES, *["red"] * 8], BITS * 2),
+        table("x,hue,size", NAMES, ["light blue", "light blue", "blue", "blue", "light"], SIZES),
+        "x,lamp,beep\na,off,none\nb,slow,one beep a second\nc,fast,two beeps a second\nd,on,one long beep\n",
+        "x,lamp\na,blink (slow)\nb,blink (fast)\n",
+    ],
+)
+def test_varied_words_and_small_counts_are_still_tests(text):
+    assert len(read(text).points) == text.splitlines()[0].count(",")
+
+
+def test_a_guessed_column_of_names_may_be_the_only_test():
+    text = "Seen,Cause\nspots,rust\nwilt,drought\nholes,slugs\n"
+    assert "to ask it add --no-name" in stop(text, class_column="Cause")
+    assert read(text, class_column="Cause", name_column=False).points == ("Seen",)
+
+
+def test_sentences_are_no_lists_of_signs():
+    told = [f'"It began with my {row}, and then it got worse"' for row in ROWS[:8]]
+    assert advised_options(table("x,Symptoms,p,q,r", ROWS, told * 2, BITS * 2)) == {"ignore": ["Symptoms"]}
+
+
 def test_where_two_readings_are_likely_each_has_its_line():
     assert "add --na unknown" in stop("x,ring,ring loose\na,no,NA\nb,yes,no\nc,yes,yes\n")
     assert "add --lists osat" in stop(table("x,osat,hue", NAMES, HAS, COLOURS))

@@ -159,6 +159,9 @@ def _why_nothing_to_ask(schema: Schema) -> str:
     cause = "no column is left as a test"
     if len(schema.columns.all) == 1 and not schema.body.declared:
         cause += f"; it has one column, so try {option('separator')}, or for a list of words the wordle family"
+    elif "name" in schema.columns.single and "name_column" not in schema.options:
+        names = quoted(schema.columns.all[schema.columns.single["name"]].name)
+        cause += f"; {names} was taken for the rows' names, so to ask it add {option('name_column', False)}"
     return cause
 
 

@@ -146,6 +146,11 @@ WORDS = {
         patas, comprimento, largura, lunghezza, larghezza, *lengte, *breedte, *hoogte, *längd, długość, szerokość,
         wysokość, délka, длина, ширина, высота, размер, возраст, panjang, lebar, tinggi, umur, 长, 宽, 長, 幅, 길이
     """,
+    "unit": "mm, cm, km, kg, mg, ml, inches, feet, lbs, celsius, volts, ohms",
+    "colour": """
+        colour, colours, color, colors, *farbe, *farben, couleur*, colores, cor, cores, colore, colori, *kleur, *färg,
+        kolor, barva, цвет, renk, warna, 色, 색
+    """,
     # What a cell may say.
     "varies": """
         =unknown, =unk, =variable, =various, =varies, =var, =any, =either, =depends, =it depends, =tbd, =ditto,

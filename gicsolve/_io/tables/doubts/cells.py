@@ -9,16 +9,14 @@ from collections.abc import Iterable, Sequence
 from gicsolve._io.advice import Doubt, choose
 from gicsolve._io.names import fold
 from gicsolve._io.numerals import is_number
-from gicsolve._io.tables.cell_advice import Found, FoundCell, as_unknown, columns_of, one_doubt, with_meanings
+from gicsolve._io.tables.cell_advice import Found, FoundCell, as_unknown, columns_of, one_doubt
 from gicsolve._io.tables.measurements import Measured
 from gicsolve._io.tables.schema import Schema
 from gicsolve._io.tables.states import States, state_key
-from gicsolve._io.tables.vocabulary import MONTHS, month_of, suggests
+from gicsolve._io.tables.vocabulary import suggests
 from gicsolve._text.wording import DASHES, YES_WORDS
 
 MOST_STATES = 200  # of a column whose states are compared with each other
-LONGEST_STATE = 3  # words in a part of a compound state; a longer one is a sentence that happens to hold "to"
-HABIT = 3  # compound states that show how a column is written
 MANY_STATES = 6  # among which "multiple" says that the answer varies; beside "single" it is a state
 _SIGNS = {"+", "-", "–", "−", "pos", "neg", "positive", "negative"}
 _SURE = _SIGNS | {"++", "+++", "pass", "fail", "yes", "no", "true", "false", "present", "absent", "0", "1"}
@@ -34,12 +32,6 @@ _UNSURE_SIGN = re.compile(
 _DELAYED = ("[+]", "[-]")  # which would pass for lists of one state
 _VAGUE = re.compile(r'["*±∓]|.*[?？]')  # a ditto mark, a star, ±, or a word with a question mark
 _LOOSE_LIST = re.compile(r" ?[,;] ?| or |(?<=[^\W\d]{3}) ?/ ?(?=[^\W\d]{3})", re.IGNORECASE)
-# What joins two states: words that always mean a span or a choice; and any word or sign that may.
-_THROUGH = re.compile("(?i) (?:to|or|bis|oder|à|ou|tot|till|до|или) ")
-_JOINT = re.compile(
-    r"(?i) (?:to|and|or|bis|und|oder|à|et|ou|a|y|o|e|tot|en|of|till|och|eller|do|i|lub|до|и|или|atau|dan) "
-    r"| ?[-–~～_&+、，・或] ?"
-)
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DATE = re.compile(rf"\d{{4}}-\d\d-\d\d|\d\d?-{_MONTH}|{_MONTH}-\d\d", re.IGNORECASE)
 _DAY_NUMBERS = range(36_526, 55_000)  # the years 2000 to 2050, as spreadsheets count days
@@ -98,6 +90,12 @@ def _loose_lists(schema: Schema, test: States) -> list[FoundCell]:
     return cells_with(test, loose)
 
 
+def split_remark(name: str) -> tuple[str, str]:
+    """Return "red" and "when young" for "red (when young)"; and any other state with no remark."""
+    match = re.fullmatch(r"([^()]+?) ?\(([^()]+)\)", name)
+    return (match[1], match[2]) if match else (name, "")
+
+
 def unsure_states(schema: Schema) -> list[Doubt]:
     """Doubt the words and signs that usually say that an answer varies or is not known."""
     has_signs = any(name.casefold() in _SIGNS for test in schema.states.values() for name in test.names)
@@ -116,6 +114,9 @@ def unsure_states(schema: Schema) -> list[Doubt]:
             ]
         elif _has_dash_among_words(names):
             unsure += DASHES.intersection(names)
+        letters = [name for name in names if len(split_remark(name)[0]) == 1 and name[0].isalpha()]
+        if has_signs and len(letters) == 1 and letters[0][0] in "dvV":  # it varies, here among words as among signs
+            unsure += letters
         folded = {name.casefold() for name in names}
         unsure += [name for name in names if _without_hedge(name).casefold() in folded - {name.casefold()}]
         found += cells_with(test, unsure)
@@ -149,73 +150,8 @@ def _without_hedge(name: str) -> str:
     first, _, rest = name.partition(" ")
     if rest and suggests(first, "hedge"):
         return rest
-    match = re.fullmatch(r"(.+?) ?(?:\((.+)\)|(?<=\w\w)[*†‡]+)", name)
-    if match and (match[2] is None or suggests(match[2], "hedge")):
-        return match[1]
-    return name
-
-
-def states_made_of_others(schema: Schema) -> list[Doubt]:
-    """Doubt a state such as "red to brown" beside "red" and "brown", from which it cannot surely be told."""
-    meanings: list[tuple[FoundCell, str]] = []
-    for test in typed_tests(schema):
-        if all(name.isalnum() and name.isascii() for name in test.names):
-            continue  # single words join nothing
-        made_of = _seasons(test.names[:MOST_STATES]) or _compounds(test.names[:MOST_STATES])
-        for value, states in enumerate(test.cells if made_of else ()):
-            cell, names = FoundCell(test.column, value), [test.names[state] for state in states or ()]
-            if cell.text and fold(cell.text) not in test.rules.means and not made_of.keys().isdisjoint(names):
-                parts = (part for name in names for part in made_of.get(name, [name]))
-                meanings.append((cell, "|".join(dict.fromkeys(parts))))
-    found = [cell for cell, _ in meanings]
-    if not found:
-        return []
-    choices = [
-        with_meanings(schema, "let it be any of them", meanings),
-        choose("keep it as a state of its own", states=columns_of(schema, found)),
-    ]
-    return one_doubt(schema, found, "is made of other states of its column, and takes in any that lie between", choices)
-
-
-def _compounds(names: Sequence[str]) -> dict[str, list[str]]:
-    """A word such as "to" joins states if one of them is known. A mere sign or a space does so only if all are."""
-    states = {fold(name): name for name in names}
-    compounds: dict[str, list[str]] = {}
-    for name in names:
-        text = name.strip("[]")
-        by_any_joint = _JOINT.split(text) if _JOINT.search(text) else text.split()
-        for parts, enough in ((by_any_joint, all), (_THROUGH.split(text), any)):
-            are_states = all(0 < len(part.split()) <= LONGEST_STATE and not is_number(part) for part in parts)
-            is_joined = len(parts) > 1 and are_states
-            if is_joined and enough(fold(part) in states for part in parts):
-                compounds.setdefault(name, [states.get(fold(part), part) for part in parts])
-    if sum(bool(_JOINT.search(name)) for name in compounds) >= HABIT:  # then one known part is enough
-        for name, parts in ((name, _JOINT.split(name)) for name in names):
-            if len(parts) > 1 and all(map(str.isalpha, parts)) and any(fold(part) in states for part in parts):
-                compounds.setdefault(name, [states.get(fold(part), part) for part in parts])
-    return compounds
-
-
-def _seasons(names: Sequence[str]) -> dict[str, list[str]]:
-    """In a column of months, return the months of each span such as "may-jul"."""
-    months_of: dict[str, list[int]] = {}
-    for name in names:
-        parts = _JOINT.split(name)
-        months = [month for month in map(month_of, parts) if month is not None]
-        if len(months) == len(parts) <= 2:
-            months_of[name] = months
-    if len(months_of) < 2 or len(months_of) / len(names) < 2 / 3:
-        return {}
-    spelled = [starts.split()[0] for starts in MONTHS]
-    for name, months in months_of.items():
-        if len(months) == 1:
-            spelled[months[0]] = name
-    seasons = {}
-    for name, months in months_of.items():
-        if len(months) == 2:
-            first, last = months
-            seasons[name] = [spelled[(first + step) % 12] for step in range((last - first) % 12 + 1)]
-    return seasons
+    bare, remark = split_remark(name)
+    return bare if remark and suggests(remark, "hedge") else re.sub(r"(?<=\w\w)[*†‡]+$", "", name)
 
 
 def dates_among_numbers(schema: Schema) -> list[Doubt]:

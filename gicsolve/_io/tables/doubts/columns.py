@@ -27,8 +27,8 @@ from .suspicions import FEWEST_OWN_VALUES, ROWS_TO_DOUBT, Suspicion, no_test_dou
 
 PHRASE = 2.5  # words in a cell, on average, that are seldom a state if no cell comes again
 FEWEST_WORDS = 8  # in a whole column, below which its phrases show nothing
-SENTENCE = 4  # words in a cell, on average, that are seldom a state
 ROUNDING = Fraction(1, 50)  # by which rounded chances may miss their sum
+_HIGHER_TAXON = re.compile(r"[A-Z][a-z]{2,}(aceae|idae|inae|ales|iformes|optera|phyta|mycota|mycetes)")
 _LINK = re.compile(r"(?i)(https?://|www\.).*|.+\.(jpe?g|png|gif|tiff?|svg|webp|pdf|html?)")
 
 
@@ -87,10 +87,12 @@ def _by_numbers(schema: Schema, index: int, *, leads: bool) -> Suspicion | None:
 
 
 def _by_words(schema: Schema, index: int, *, leads: bool) -> Suspicion | None:
-    """Suspect links, and words that are too many or too long to be states."""
+    """Suspect links, higher taxa, and words that are too many or too long to be states."""
     column = schema.columns.all[index]
     if most(map(_LINK.fullmatch, column.sample)):
         return Suspicion("remarks", "holds links or the names of files")
+    if most(map(_HIGHER_TAXON.fullmatch, column.sample)):
+        return Suspicion("group", "holds the names of families or orders")
     if column.is_numeric or column.is_yes_or_no or most(map(read_span, column.sample)):
         return None
     if suggests(column.heading, "signs") and any(len(split_signs(word)) > 1 for word in column.sample):
@@ -100,8 +102,8 @@ def _by_words(schema: Schema, index: int, *, leads: bool) -> Suspicion | None:
         return Suspicion("name", "differs in nearly every row, as names do")
     if leads and (suspicion := _leading_names(schema, index)):
         return suspicion
-    if not are_lists and (suspicion := _prose(column)):
-        return suspicion
+    if not are_lists and _has_own_phrases(column) and not _other_tests_differ_in_every_row(schema, index):
+        return Suspicion("remarks", "has a phrase of its own in every row that has one, as remarks do")
     if _is_the_only_test_to_differ_in_every_row(schema, index):
         return Suspicion("remarks", "comes last and has a value of its own in every row, unlike the tests before it")
     return None
@@ -128,15 +130,18 @@ def _leading_names(schema: Schema, index: int) -> Suspicion | None:
     return Suspicion("class", "comes first and has many different values, some of which have several rows")
 
 
-def _prose(column: Column) -> Suspicion | None:
+def _has_own_phrases(column: Column) -> bool:
+    """Tell whether no cell comes again, and the cells are phrases. This shows remarks in a table of few rows."""
+    if column.row_count <= 3 or len(column.words) < 2 or max(column.word_counts) > 1:
+        return False
     lengths = [len(cell.split()) for cell in column.sample]
-    different, filled = len(column.words), sum(column.word_counts)
-    if different == filled > 1 and column.row_count > 3 and fmean(lengths) >= PHRASE and sum(lengths) >= FEWEST_WORDS:
-        return Suspicion("remarks", "has a phrase of its own in every row that has one, as remarks do")
-    are_sentences = fmean(lengths) >= SENTENCE and most(cell[0].isupper() for cell in column.sample)
-    if are_sentences and different >= max(ROWS_TO_DOUBT, filled / 2):
-        return Suspicion("remarks", "holds many different sentences, as remarks do")
-    return None
+    return fmean(lengths) >= PHRASE and sum(lengths) >= FEWEST_WORDS
+
+
+def _other_tests_differ_in_every_row(schema: Schema, index: int) -> bool:
+    """Then each test was written down in each row's own words, as are the lamps and beeps of some faults."""
+    others = [schema.columns.all[other] for other in schema.columns.asked() if other != index]
+    return bool(others) and all(other.variety == 1 and not _has_own_phrases(other) for other in others)
 
 
 def _is_the_only_test_to_differ_in_every_row(schema: Schema, index: int) -> bool:

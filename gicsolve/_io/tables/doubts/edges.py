@@ -27,6 +27,7 @@ from .suspicions import (
 )
 
 SMALLEST_BLOCK = 3  # two-state tests that make any other column stand out
+MOST_GRADES = 5  # under a heading such as "Class", as for tickets or hazards
 WEIGHTS_SPREAD = 5  # times the least weight that the largest is at least; measurements mostly lie closer
 
 
@@ -107,6 +108,8 @@ def _numbers_beside_block(schema: Schema, column: Column) -> Suspicion | None:
     are_codes = numbers[0] in (0, 1) and counts_up(numbers)
     if are_codes and column.variety == 1:
         return Suspicion("name", why)
+    if not are_codes and column.variety <= 1 / 3 and set(numbers) <= set(range(MOST_NUMERIC_STATES + 1)):
+        return None  # a few small counts that come again and again, as of legs, in any language
     if not are_codes or suggests(column.heading, "amounts"):
         can_weigh = numbers[0] >= 0 and len(column.words) == len(numbers)
         return Suspicion("prior" if can_weigh else "remarks", why)
@@ -132,6 +135,14 @@ def _words_beside_block(schema: Schema, index: int, block: Sequence[int]) -> Sus
     if block_is_lower_case and are_many and not any(map(str.islower, column.words)):
         return Suspicion("remarks", "holds many proper names, beside tests of two states")
     return None
+
+
+def class_among_tests(schema: Schema) -> list[Doubt]:
+    """Doubt a column that is headed as a class, wherever it stands, if it has too many states for a mere grade."""
+    is_sought = not schema.has_names and "class" not in schema.columns.single
+    many = (index for index in unsettled_tests(schema) if len(schema.folded_states(index)) > MOST_GRADES)
+    found = [index for index in many if suggests(schema.columns.all[index].heading, "class")]
+    return no_test_doubts(schema, dict.fromkeys(found, HEADED_AS_CLASS if is_sought else HEADED_AS_GROUP))
 
 
 def count_at_the_edge(schema: Schema) -> list[Doubt]:

@@ -9,7 +9,7 @@ from gicsolve._io.tables.unpriced import blank_costs
 from gicsolve._io.tables.unreadable import unreadable_cells
 from gicsolve._model.errors import InputError
 
-from . import blanks, cells, columns, edges, headers, labels, numbers, rows, signs, third_words
+from . import blanks, cells, columns, edges, free_text, headers, labels, numbers, restated, rows, signs, third_words
 
 # Each check takes a schema and returns its doubts. None can change the schema.
 CHECKS = (
@@ -24,7 +24,10 @@ CHECKS = (
     columns.names_remarks_and_weights,
     signs.signs_in_lists,
     signs.unsure_signs,
+    free_text.free_text,
+    free_text.among_remarks,
     edges.labels_at_the_edge,
+    edges.class_among_tests,
     edges.count_at_the_edge,
     signs.columns_after_signs,
     labels.label_of_examples,
@@ -37,8 +40,9 @@ CHECKS = (
     numbers.graded_scale,
     cells.loose_lists,
     unreadable_cells,
+    restated.states_written_twice,
     cells.unsure_states,
-    cells.states_made_of_others,
+    restated.states_made_of_others,
     third_words.third_words,
     cells.dates_among_numbers,
     blanks.unclear_blanks,

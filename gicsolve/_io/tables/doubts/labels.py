@@ -67,6 +67,8 @@ def _unlike_all_others(schema: Schema, index: int, others: Sequence[int]) -> str
     stems = {stem_of(columns[other].name) for other in others}
     if len(stems) == 1 and stems.isdisjoint({None, stem_of(columns[index].name)}):
         return "is headed unlike the numbered tests"
+    if not columns[index].is_numeric and all(columns[other].is_numeric for other in others):
+        return "is the only column of words"
     states = {fold(word) for other in others for word in columns[other].words[:MOST_NUMERIC_STATES]}
     if len(states) <= 3 and states.isdisjoint(map(fold, columns[index].words)):
         return "has other states than the tests"
@@ -77,10 +79,13 @@ def other_labels(schema: Schema) -> list[Doubt]:
     """Doubt a test whose states are the classes, as where a table records what other methods concluded."""
     if schema.classes is None or schema.classes.column.is_numeric:
         return []
-    classes = {fold(name) for name in schema.classes.names if len(name) > 1}  # letters are mere codes
-    suspicions = {}
-    for index in unsettled_tests(schema):
-        states = schema.folded_states(index)
-        if len(states & classes) > max(2, len(states) / 2):  # two classes may be yes and no, like any test
-            suspicions[index] = Suspicion("remarks", "has the classes for its states, as another opinion would")
-    return no_test_doubts(schema, suspicions)
+    labels = {fold(name) for name in schema.classes.names if len(name) > 1}  # letters are mere codes
+    rest = {index: schema.folded_states(index) for index in unsettled_tests(schema)}
+    opinions: list[int] = []
+    # Two labels may be yes and no, like any test. An opinion may have labels of its own, which others share in turn.
+    while found := [index for index, states in rest.items() if len(states & labels) > max(2, len(states) / 2)]:
+        opinions += found
+        for index in found:
+            labels |= {state for state in rest.pop(index) if len(state) > 1}
+    suspicion = Suspicion("remarks", "has the classes for its states, as another opinion would")
+    return no_test_doubts(schema, dict.fromkeys(opinions, suspicion))

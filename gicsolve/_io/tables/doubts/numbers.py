@@ -149,15 +149,18 @@ def _number(text: str) -> Fraction | None:
 
 
 def few_readings(schema: Schema) -> list[Doubt]:
-    """Doubt a column of a few large numbers, which would be states, in a table whose other tests are measurements."""
-    if "measurements" in schema.options or len(schema.measured) <= len(schema.columns.asked()) / 2:
+    """Doubt a few large numbers, which would be states, if they have a unit or most other tests are measurements."""
+    if "measurements" in schema.options:
         return []
     columns = [schema.columns.all[index] for index in _open_tests(schema) if index in schema.states]
+    why = "as most other tests are"
+    if len(schema.measured) <= len(schema.columns.asked()) / 2:
+        columns, why = [column for column in columns if suggests(column.heading, "unit")], "as they have a unit"
     numeric = [column for column in columns if column.is_numeric and len(column.words) > 3]
     readings = [column for column in numeric if max(numbers_in(column), default=0) > MOST_NUMERIC_STATES]
     if not readings:
         return []
-    cause = f"the numbers in {some([column.name for column in readings])} may be measurements, as most other tests are"
+    cause = f"the numbers in {some([column.name for column in readings])} may be measurements, {why}"
     return [Doubt(schema.body.place, cause, _as_measurements(column_names(schema, readings)))]
 
 

@@ -20,6 +20,7 @@ from gicsolve._io.tables.vocabulary import month_of, suggests
 from gicsolve._model.spelling import option
 from gicsolve._text.wording import quoted, some
 
+from .free_text import holds_sentences
 from .suspicions import MOST_SLIPS, Suspicion, no_test_doubts, stem_of, unsettled_tests
 
 MOST_STATES = 12  # that the lists of one test are likely to draw on
@@ -64,6 +65,8 @@ def signs_in_lists(schema: Schema) -> list[Doubt]:
     measured = [schema.columns.all[index] for index in unsettled_tests(schema) if index in schema.measured]
     numbered = [column for column in measured if any(map(_LIST_OF_CODES.fullmatch, column.sample))]
     for column in _columns_of_words(schema) + numbered:
+        if holds_sentences(column) or suggests(column.heading, "colour"):  # a specimen may show just one of its colours
+            continue
         lists = [word for word in column.sample if len(split_signs(word)) > 1]
         listing = len(lists) / len(column.sample)
         is_written_as_either = any("|" in word or word[0] in "[{" for word in lists)
