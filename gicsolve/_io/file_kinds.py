@@ -6,6 +6,8 @@ from .reading import Reading
 
 JSON_OBJECT = re.compile(r'\s*\{\s*("|\}|\Z)')
 JSON_ROWS = re.compile(r'\s*\[\s*(\{\s*"|\[)')
+_JSON_RECORDS_BY_NAME = re.compile(r'\s*\{\s*"(?:[^"\\]|\\.)*"\s*:\s*\{')
+_KEY_OF_AN_INSTANCE = re.compile(rb'"concepts"|"gicsolve[-/]')
 SAMPLE_BYTES = 16_384
 _PADDING = b"\0\xef\xbb\xbf\xfe\xff"  # the bytes of byte-order marks, and the zeros of UTF-16 and UTF-32
 
@@ -24,6 +26,8 @@ def is_instance_file(data: bytes, place: str, options: Reading) -> bool:
     """Return whether the file holds a whole instance in JSON, and not a table."""
     start = _ascii_start(data)
     if JSON_ROWS.match(start):
+        return False
+    if _JSON_RECORDS_BY_NAME.match(start) and not _KEY_OF_AN_INSTANCE.search(data.translate(None, _PADDING)):
         return False
     if "input_format" in options:
         return options["input_format"] == "json"

@@ -6,10 +6,11 @@ import re
 import zipfile
 
 import openpyxl
+import pandas as pd
 import pytest
 from table_samples import CLEAN, cells, mutate, read, stop
 
-from gicsolve import InputError, UnsupportedError, describe, export, load
+from gicsolve import InputError, UnsupportedError, describe, export, from_table, load
 
 ARFF = """% A few animals
 @RELATION 'small zoo'
@@ -331,3 +332,24 @@ def test_hidden_rows_are_read_and_pointed_out():
     workbook.save(file)
     instance = read(file.getvalue())
     assert instance == read(CLEAN) and "hidden rows" in instance.notes[1]
+
+
+@pytest.mark.parametrize(
+    ("index", "orient", "option"),
+    [("name", "index", "header"), ("name", "columns", "transpose"), (None, "columns", "transpose")],
+)
+def test_an_object_of_records_is_a_table_that_may_run_either_way(tmp_path, index, orient, option):
+    frame = pd.DataFrame({"name": ["owl", "hen", "cat"], "flies": [1, 0, 0], "purrs": [0, 0, 1]})
+    path = tmp_path / "pets.json"
+    (frame.set_index(index) if index else frame).to_json(path, orient=orient)
+    with pytest.raises(InputError, match="may name the candidates or the tests"):
+        load(path)
+    pets = load(path, **{option: True})
+    assert (pets.concepts, pets.query_names) == (("owl", "hen", "cat"), ("flies", "purrs"))
+
+
+def test_a_frame_as_a_dict_is_not_silently_turned():
+    columns = pd.DataFrame({"name": ["owl", "hen"], "flies": [1, 0]}).to_dict()
+    with pytest.raises(InputError, match="'name' looks like a column"):
+        from_table(columns)
+    assert from_table(columns, transpose=True).concepts == ("owl", "hen")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from gicsolve._io.advice import Stop
+from gicsolve._io.advice import Doubt, Stop, choose, stop
 from gicsolve._io.file_kinds import JSON_OBJECT, JSON_ROWS, is_sdd
 from gicsolve._io.grid import Grid
 from gicsolve._io.json_fields import parse_json
@@ -15,6 +15,7 @@ from gicsolve._model.errors import InputError
 from gicsolve._model.files import FilePath, read_bytes
 from gicsolve._model.spelling import option
 from gicsolve._model.text import decode
+from gicsolve._text.wording import quoted
 
 from .arff import looks_like_arff, read_arff
 from .delimited import looks_like_bits, read_bits, read_delimited
@@ -112,7 +113,7 @@ def _check_options(input_format: str, place: str, options: Reading) -> None:
 def _read_text(input_format: str, text: str, place: str, options: Reading) -> Grid:
     match input_format:
         case "json":
-            return read_rows(parse_json(text, place), place, "JSON", options)
+            return _read_json(text, place, options)
         case "delta":
             return read_delta(text, place, options)
         case "nexus":
@@ -123,6 +124,16 @@ def _read_text(input_format: str, text: str, place: str, options: Reading) -> Gr
             return read_bits(text, place)
         case _:
             return read_delimited(text, place, options.get("separator"))
+
+
+def _read_json(text: str, place: str, options: Reading) -> Grid:
+    """Read a list of rows, or an object. People write one entry for each row, and pandas one for each column."""
+    rows = parse_json(text, place)
+    if isinstance(rows, dict) and rows and not options.keys() & {"header", "transpose"}:
+        cause = f"its keys, such as {quoted(next(iter(rows)))}, may name the candidates or the tests"
+        choices = [choose("take them as candidates", header=True), choose("take them as tests", transpose=True)]
+        raise stop(Doubt(place, cause, choices, even=True))
+    return read_rows(rows, place, "JSON", options)
 
 
 def read_side_file(path: FilePath, encoding: str | None = None) -> Grid:

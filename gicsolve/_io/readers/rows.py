@@ -45,6 +45,8 @@ def read_rows(data: Any, place: str, kind: str, options: Reading) -> Grid:
     records = _as_records(table.rows, place)
     if records and all(isinstance(record, Mapping) for record in records):
         table.headings, records = _align(records, place)
+        if table.names and options.get("transpose") and table.headings == list(map(str, range(len(table.headings)))):
+            table.headings = None  # They only count the rows, as in what pandas writes.
 
     first_is_header = table.headings is None and table.names is None and bool(options.get("header"))
     if options.get("transpose"):

@@ -91,13 +91,13 @@ def header_like_data(schema: Schema) -> list[Doubt]:
         numbers_tests = len(numbers) > 2 and counts_up(numbers)
         choices = either("header", numbers_tests, not numbers_tests)
         return [Doubt(rows.at(header), "it looks like data, not like the names of tests", choices)]
-    if body.header is not False or schema.options.get("transpose"):
+    if body.header is None or body.declared or schema.options.get("transpose"):
         return []
-    if body.names is not None:
-        if fold(body.names[0]) not in ("name", "names"):
-            return []
-        choices = [choose("read a mapping of columns", transpose=True), choose("keep it as a row", header=False)]
+    if body.names and fold(body.names[0]) in ("name", "names"):
+        choices = [choose("read a mapping of columns", transpose=True), choose("keep it as a row", header=body.header)]
         return [Doubt(body.place, f"its keys name rows, but {quoted(body.names[0])} looks like a column", choices)]
+    if body.header or body.names is not None:
+        return []
     if fold(text_of(rows.columns[0].cell(0))) == "name" or (len(body.rows) > 2 and stands_out(rows.columns, 0)):
         return [Doubt(body.at(0), "it looks like the names of tests", either("header", True, False))]
     return []
