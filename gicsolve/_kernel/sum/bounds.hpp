@@ -77,7 +77,7 @@ class SumBounds {
   // Sets a weaker one, which holds for any set of the table and so needs no list of moves.
   void set_rough_coding_bound(NodeSummary<Total>& summary) const {
     summary.coding.reset(table.costs[0], table.max_answers);
-    // The widest query may have no discount, so none of its answers is taken off.
+    // The widest query may have no discount. `note_discount` takes one answer off, so it is told of one more.
     summary.coding.note_discount(objective.max_discount, table.max_answers + 1);
     tabulate(summary);
   }
@@ -99,7 +99,7 @@ class SumBounds {
 
   // Whether each concept gets the greatest discount from one of the cheapest queries.
   bool can_guess_each_concept() const {
-    if (objective.discounts.empty() || table.prices.has_setups() || !table.overlapping.empty()) {
+    if (objective.discounts.empty() || table.prices.has_setups() || table.has_overlap()) {
       return false;
     }
     const auto is_guess = [&](const Discount& discount) {
@@ -215,10 +215,7 @@ class SumBounds {
     weigh_groups(summary, set, size);
     here.worker.spend(Technique::coding_bound, 20 + Work(groups.size()) * (coding.is_uniform() ? 6 : 18));
     if (objective.by_size) {
-      // A tree starts with one leaf, and a question of b answers adds b - 1 more.
-      const Total leaves_to_add = Total(groups.size()) - 1;
-      const int per_question = coding.max_width() - 1;
-      return std::max<Total>(1, (leaves_to_add + per_question - 1) / per_question);
+      return std::max<Cost>(1, questions_for_leaves(std::ssize(groups), coding.max_width()));
     }
     Total ungrouped = 0;
     if (!weights_suffice) {
@@ -252,12 +249,12 @@ class SumBounds {
         appraisal.parts_bound = std::max<Total>(0, by_entropy - summary.weight * coding.max_discount());
       }
       // For a size, the best move is taken to be the one that leaves least to find out. For a total, it is the one that
-      // pays least for what it tells. The small terms keep a free or a useless move from giving 0 / 0.
+      // pays least for what it tells.
       if (objective.by_size) {
         move.score = float(appraisal.entropy);
       } else {
         const double information = std::max(summary.entropy - appraisal.entropy, 0.0);
-        move.score = float((double(appraisal.paid) + 1e-3) / (information + rounding_margin + 1e-9));
+        move.score = float(price_per_gain(double(appraisal.paid), information + rounding_margin));
       }
       visit(move, appraisal.paid + (use_coding_bound ? appraisal.parts_bound : 0));
     }
@@ -315,8 +312,7 @@ class SumBounds {
     if (goal.counts_concepts()) {
       return goal.separates_every_pair();
     }
-    Words all(table.words);
-    fill_below(all.data(), table.size, table.words);
+    const Words all = set_below(table.size);
     Words clique(table.words);
     Words spare;
     return !goal.finished(all.data(), table.size) &&
@@ -345,8 +341,8 @@ class SumBounds {
   void resolve_overlap(Parts& parts, bool capped) const {
     if (objective.by_size) {
       // A part that lies in another can use that one's subtree, and adds no question.
-      parts.find_hosts(capped);
-      std::erase_if(parts.all, [](const Parts::Part& part) { return part.host >= 0; });
+      parts.find_hosts(/*prices_matter=*/capped);
+      parts.drop_guests();
     } else {
       // A concept is charged for the dearest of its answers. Leaving it only the one with the largest part can only
       // lower the total, so the search then finds a lower bound. overlap.hpp finds the total itself.
@@ -360,10 +356,9 @@ class SumBounds {
     for (const Parts::Part& part : parts.all) {
       paid += part.price * weigh(parts.state(part), part.size);
     }
-    const int origin = table.queries[query].origin;
-    if (table.prices.has_target_extras(origin)) {
+    if (table.prices.by_target()) {
       for (int h : summary.members) {
-        paid += weights[h] * table.prices.target_extras[origin][table.concept_origin(h)];
+        paid += weights[h] * table.target_extra(query, h);
       }
     }
     return paid;

@@ -6,6 +6,9 @@
 #include "../worst/search.hpp"
 
 namespace gicsolve {
+// About the ticks that it takes to go through so many moves of a set.
+inline Work scan_work(const Table& table, std::size_t moves) { return Work(moves) * (table.words + 10); }
+
 class CapTest {
  public:
   Words core;  // of the last state that was refuted

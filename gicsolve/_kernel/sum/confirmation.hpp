@@ -68,10 +68,7 @@ class Confirmation {
     if (!here.worker.run.use(Technique::confirmation)) {
       return 0;
     }
-    double answers = 0;
-    for (int q = 0; q < here.table.query_count; q++) {
-      answers += here.table.queries[q].answers;
-    }
+    const double answers = double(here.table.answer_total());
     int depth = 0;
     while (depth < tuning::CONFIRMATION_MAX_DEPTH &&
            std::pow(answers, depth + 1) * here.table.words <= tuning::CONFIRMATION_MAX_PATHS) {
@@ -103,8 +100,7 @@ class Confirmation {
     Word* const part = level.part.data();
     table.restrict_to_answer(set, query, answer, part);
     worker.spend(Technique::confirmation, 8 + 3 * words);
-    const auto hopeful_in_part = [&](int w) { return level.hopeful[w] & part[w]; };
-    if (first_of(words, hopeful_in_part) < 0 || table.goal.finished(part)) {
+    if (!intersects(level.hopeful.data(), part, words) || table.goal.finished(part)) {
       return;
     }
     if (depth == 1 || is_subset(set, part, words)) {

@@ -51,16 +51,15 @@ void SumSearch<Total>::queue_moves(SumNode& node) {
   node.least_move_bound = NEVER;
   node.moves_in_cap = 0;
   frame.queue.clear();
-  clear(frame.open.data(), table.query_words);
   bounds.appraise_moves(frame.summary, frame.moves, node.is_capped(), frame.parts, [&](const Move& move, Total bound) {
     if (bound >= node.limit) {
       node.note_move_bound(bound);
       worker.prune(Technique::coding_bound);
     } else {
       frame.queue.push_back({move, bound});
-      add(frame.open.data(), move.query);
     }
   });
+  frame.open_only(frame.queue);
 }
 
 // Tries the queued moves, best first. A strategy starts with some move, so the least of their bounds is the node's.
@@ -102,21 +101,19 @@ void SumSearch<Total>::search_queue(SumNode& node, NodeStatistics& alike, std::i
   }
   // Under a cap, a beam may have seen no move that fits. The search for the worst case knows one.
   if (context.beam_cuts > cuts_before && node.is_capped() && node.moves_in_cap == 0) {
-    const Decision decision = decide_worst_case(node.state, node.cap, UNLIMITED);
-    assert(decision.solved);
-    try_move(node, table.local_query(decision.query));
+    try_move(node, move_within_cap(node));
   }
 
   const Work work = loop.work_on_moves();
   if (loop.closed_count() > 0) {
     alike.note_work(work);
   }
-  loop.finish(work, !proof && context.group.is_ready(worker));
+  loop.finish(work, /*has_images=*/!proof && context.group.is_ready(worker));
   if (context.beam_cuts > cuts_before) {
     // The moves that were cut have no bound. As far as this beam can tell, they do not get below the limit.
     node.lower_bound = std::max(node.lower_bound, std::min(node.least_move_bound, node.limit));
   } else if (!node.is_settled()) {
-    raise_lower_bound(node, node.least_move_bound, true, loop.symmetry_used());
+    raise_lower_bound(node, node.least_move_bound, /*is_proved=*/true, loop.symmetry_used());
   }
 }
 
@@ -158,16 +155,16 @@ SumResult<Total> SumSearch<Total>::search_move(const SumNode& node, int query, i
   Total total = bound_parts(node, query, width);
   if (total >= node.limit) {
     worker.prune(Technique::coding_bound);
-    return {false, std::min(total, NEVER), -1, 0};
+    return SumResult<Total>::at_least(total);
   }
   drop_playable_parts(node);
   total = raise_by_memo(node, total);
   if (total >= node.limit) {
     worker.prune(Technique::memo);
-    return {false, std::min(total, NEVER), -1, 0};
+    return SumResult<Total>::at_least(total);
   }
   if (node.is_capped() && !fits_cap(node, query)) {
-    return {false, NEVER, -1, 0};
+    return SumResult<Total>::at_least(NEVER);
   }
   return search_parts(node, query, total, descent);
 }
@@ -259,8 +256,8 @@ SumResult<Total> SumSearch<Total>::search_parts(const SumNode& node, int query, 
     const PendingPart pending = frame.pending[turn];
     const Parts::Part& part = parts.all[pending.place];
 
-    // Threads divide the parts of a move as they do the moves of a node. They take work of 0, which is not yet
-    // measured, to be much. A small part is never that.
+    // Threads divide the parts of a move as they do the moves of a node. An expected work of 0 means "not yet
+    // measured", and counts as large. A small part is never large, so it gets at least 1.
     const Word task = mix(mix(frame.key.hash + origin) + table.answer_origin(query, part.answer));
     Work expected = context.statistics_for(part.size).typical_work;
     if (part.size < tuning::MIN_UNMEASURED_PART_TO_SHARE) {
@@ -282,7 +279,7 @@ SumResult<Total> SumSearch<Total>::search_parts(const SumNode& node, int query, 
     record_child(frame, result.proof);
     total = others + std::max(result.bound, pending.bound);
     if (!result.solved) {
-      return {false, std::min(total, NEVER), -1, 0};
+      return SumResult<Total>::at_least(total);
     }
   }
   return {true, total, origin, 0};
@@ -298,12 +295,9 @@ Cost SumSearch<Total>::cap_after(const SumNode& node, const Parts::Part& part) c
 template <class Total>
 bool SumSearch<Total>::fits_cap(const SumNode& node, int query) {
   Work effort = UNLIMITED;
-  if (context.beam_width > 0) {
-    const int sure_query = decide_worst_case(node.state, node.cap, UNLIMITED).query;
-    if (table.queries[query].origin != sure_query) {
-      const Work per_scan = Work(node.frame.moves.size()) * (words + 10);
-      effort = tuning::BEAM_CAP_EFFORT * context.beam_width + tuning::BEAM_CAP_SCANS * per_scan;
-    }
+  if (context.beam_width > 0 && query != move_within_cap(node)) {
+    effort = tuning::BEAM_CAP_EFFORT * context.beam_width +
+             tuning::BEAM_CAP_SCANS * scan_work(table, node.frame.moves.size());
   }
   whole_parts.split(node.state, query);
   // The largest part is the likeliest to fail.
@@ -318,19 +312,24 @@ bool SumSearch<Total>::fits_cap(const SumNode& node, int query) {
   return true;
 }
 
+// A move by which the node can finish within its cap. The memo may have it from another table or thread.
+template <class Total>
+int SumSearch<Total>::move_within_cap(const SumNode& node) {
+  const Decision decision = cap_test.decide(node.state, node.cap);
+  assert(decision.solved && table.local_query(decision.query) >= 0);
+  return table.local_query(decision.query);
+}
+
 // Asks the search for the worst case. If that runs out of effort, the state counts as too hard, which is a cut.
 template <class Total>
 Decision SumSearch<Total>::decide_worst_case(const Word* state, Cost budget, Work effort) {
-  if (!worst_case) {
-    worst_case.emplace(here, context.worst_case_statistics);
-  }
-  Decision decision;  // of no use after a search that was given up, as GCC lets that write to it
+  Decision decision;
   const Work until = effort < UNLIMITED ? worker.work + effort : UNLIMITED;
-  if (worker.run_until(until, [&] { decision = worst_case->decide(state, budget, unused_core.data()); })) {
+  if (worker.run_until(until, [&] { decision = cap_test.decide(state, budget); })) {
     return decision;
   }
   assert(context.beam_width > 0);
   context.beam_cuts++;
-  return {false, 0, -1, 0};
+  return Decision::no(0, 0);
 }
 }  // namespace gicsolve

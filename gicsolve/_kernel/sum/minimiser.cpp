@@ -19,7 +19,7 @@ template <class Total>
 class SumMinimiser : public SumProgress<Total> {
   using Base = SumProgress<Total>;
   using Base::cap, Base::lower_bound, Base::objective, Base::solver, Base::upper_bound;
-  using Base::is_open, Base::NEVER, Base::report, Base::work;
+  using Base::is_open, Base::NEVER, Base::NO_BEAM, Base::report, Base::work;
 
  public:
   SumMinimiser(Solver& given_solver, WorstCaseMinimiser& worst, Objective<Total> given, Cost cap)
@@ -44,7 +44,7 @@ class SumMinimiser : public SumProgress<Total> {
       run_exact(lower_bound + 1, tuning::SUM_FIRST_EFFORT);  // which reads the lower bound that the memo has
     }
     if (is_open() && !prefers_rollouts) {
-      run_next_beam(UNLIMITED / 2);
+      run_next_beam(FULL_EFFORT);
     }
     Rollouts rollouts = this->make_rollouts();
     Work effort = tuning::SUM_FIRST_EFFORT;
@@ -53,29 +53,24 @@ class SumMinimiser : public SumProgress<Total> {
         this->run_rollouts_in_round(rollouts, effort);
       }
       run_round(effort);
-      effort = std::min(tuning::SUM_EFFORT_GROWTH * effort, UNLIMITED / 4);
+      effort = Base::next_round_effort(effort);
     }
   }
 
   void polish() override {
     is_polishing = true;
-    const Work until = work() + tuning::POLISH_EFFORT + tuning::POLISH_GREEDY_FACTOR * solver.greedy_work;
+    const Work effort = tuning::POLISH_EFFORT + tuning::POLISH_GREEDY_FACTOR * solver.greedy_work;
     if (prefers_rollouts) {
       Rollouts rollouts = this->make_rollouts();
-      this->run_rollouts(rollouts, until - work());
-      return;
-    }
-    bool has_ended = true;
-    while (has_ended && !search_is_done && work() < until) {
-      has_ended = run_next_beam(until - work());
+      this->run_rollouts(rollouts, effort);
+    } else {
+      run_beams(effort);
     }
   }
 
-  bool works_out(Task task) override { return race(task.beam, Total(task.limit), UNLIMITED / 2) >= 0; }
+  bool works_out(Task task) override { return race(task.beam, Total(task.limit), FULL_EFFORT) >= 0; }
 
  private:
-  static constexpr int NO_BEAM = 0;
-
   Group weighted_group{solver.table, solver.run, [this](int h) { return objective.weights[h]; }};
 
   // Each thread has one of each.
@@ -84,7 +79,7 @@ class SumMinimiser : public SumProgress<Total> {
   std::vector<SumResult<Total>> results = std::vector<SumResult<Total>>(solver.roots.size());
 
   // For a total under overlap, `searches` solve a relaxation. That gives lower bounds, and good guesses at a plan.
-  const bool is_relaxed = !objective.by_size && !solver.table.overlapping.empty();
+  const bool is_relaxed = !objective.by_size && solver.table.has_overlap();
   const bool prefers_rollouts = is_relaxed && solver.run.use(Technique::rollouts);  // to beams
 
   // These are used only then.
@@ -115,8 +110,7 @@ class SumMinimiser : public SumProgress<Total> {
     }
     // If every search is done and a gap is left, then the best plan or the search under overlap did not fit.
     if (is_open() && search_is_done && rival_bounds.empty() && (!is_relaxed || overlap_search.is_out_of_memory)) {
-      solver.run.out_of_memory = true;
-      solver.run.stop = true;
+      solver.run.stop_for_memory();
     }
   }
 
@@ -149,14 +143,14 @@ class SumMinimiser : public SumProgress<Total> {
     }
   }
 
-  // The same with the rival bound. Its step grows after a probe that was easy. Once the teacher can show no more, the
-  // teacher gets bolder second thoughts.
+  // The same with the rival bound. Its step grows after a probe that was easy. After one that falls short of its limit,
+  // the teacher may move concepts more freely; once there is no more freedom to give, the rival bound is given up.
   void run_rival_probes(Work effort) {
     const Work until = work() + effort;
     std::vector<Total> bounds(rival_bounds.size());
     while (is_open() && !rival_bounds.empty() && work() < until) {
-      const Total limit =
-          lower_bound + 1 + ((upper_bound < NEVER ? upper_bound - lower_bound - 1 : 0) >> rival_halvings);
+      const Total gap = upper_bound < NEVER ? upper_bound - lower_bound - 1 : 0;
+      const Total limit = lower_bound + 1 + (gap >> rival_halvings);
       const Work started = work();
       const int winner = solver.team.race(until - work(), [&](int thread) {
         bounds[thread] =
@@ -251,7 +245,7 @@ class SumMinimiser : public SumProgress<Total> {
         return result.query;
       };
     };
-    Work effort = UNLIMITED / 2;
+    Work effort = FULL_EFFORT;
     if (is_polishing) {
       effort = tuning::POLISH_PLAN_EFFORT + tuning::POLISH_GREEDY_FACTOR * solver.greedy_work;
     }

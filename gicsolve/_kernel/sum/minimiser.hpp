@@ -10,8 +10,8 @@ struct AnySumMinimiser {
   // Searches until the bounds meet, or a limit is met.
   virtual void minimise() = 0;
 
-  // Only tries to lower the plan's sum, on one thread and for a short while.
-  virtual void polish() = 0;
+  // Only tries to lower the plan's total, on one thread and for a short while. A size is never polished.
+  virtual void polish() {}
 
   // Does a task that another machine has delegated, and returns whether it has ended. The memo has the result.
   virtual bool works_out(Task task) = 0;

@@ -14,6 +14,13 @@ struct Discount {
   Cost amount;
 };
 
+// Ranks a move for a total: the lowest is the best. The small terms keep a free or a useless move from giving 0 / 0.
+inline double price_per_gain(double paid, double gain) { return (paid + 1e-3) / (std::max(gain, 0.0) + 1e-9); }
+
+// The fewest questions in a tree with so many leaves, if no question has more than `width` answers. A tree starts with
+// one leaf, and a question adds at most width - 1 more.
+inline Cost questions_for_leaves(std::int64_t leaves, int width) { return divide_rounding_up(leaves - 1, width - 1); }
+
 // `Total` is an integer type that holds every total. All threads and subproblems share one objective, so its concepts
 // have the caller's numbers.
 template <class Total>
@@ -33,8 +40,8 @@ struct Objective {
         unit_weights(std::all_of(weights.begin(), weights.end(), [](Total weight) { return weight == 1; })) {
     assert(int(weights.size()) == root.size);
     for (int q = 0; q < root.query_count; q++) {
-      const int prices = root.prices.by_answer() ? root.queries[q].answers : 1;
-      for (int a = 0; a < prices; a++) {
+      const int priced_answers = root.prices.by_answer() ? root.queries[q].answers : 1;
+      for (int a = 0; a < priced_answers; a++) {
         const Cost extra = root.answer_extra(q, a);
         max_price = std::max(max_price, root.costs[q] + extra);
         if (extra < 0 && !by_size) {
@@ -51,8 +58,7 @@ struct Objective {
   void add_discount(const Table& root, int query, int answer, Cost amount) {
     max_discount = std::max(max_discount, amount);
     discounts.resize(root.size);
-    Words part(root.words);
-    fill_below(part.data(), root.size, root.words);
+    Words part = set_below(root.size);
     root.restrict_to_answer(part.data(), query, answer, part.data());
     for_each_member(part.data(), root.words,
                     [&](int h) { discounts[h].push_back({root.queries[query].origin, amount}); });

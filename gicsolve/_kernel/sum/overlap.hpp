@@ -87,15 +87,14 @@ class OverlapSearch {
 
   // At a leaf, each concept pays the extras by target that it owes.
   void add_leaf(const Words& state, const Words& shared, Cost cap, Options& options) const {
-    const Cost greatest_extra = here.states.greatest_target_extra(state.data()).first;
-    if (greatest_extra > cap) {
+    Option leaf{.charges = std::vector<Cost>(table.size), .draft = leaf_of(here, state.data())};
+    if (leaf.draft.worst_cost > cap) {
       return;
     }
-    Option leaf{std::vector<Cost>(table.size)};
-    for_each_member(state.data(), table.words,
-                    [&](int h) { leaf.charges[h] = here.states.target_extra(state.data(), h); });
+    for (const auto& [h, extra] : leaf.draft.concepts) {
+      leaf.charges[h] = extra;
+    }
     settle(leaf, shared);
-    leaf.draft.worst_cost = greatest_extra;
     options.push_back(std::move(leaf));
   }
 
@@ -104,7 +103,7 @@ class OverlapSearch {
   void add_move(const Words& state, const Words& shared, Cost cap, int query, Options& options) {
     Parts parts(here);
     parts.split(state.data(), query);
-    parts.find_hosts(true);
+    parts.find_hosts(/*prices_matter=*/true);
     Option no_answers{std::vector<Cost>(table.size)};
     no_answers.draft.query = table.queries[query].origin;
     Options partial{no_answers};

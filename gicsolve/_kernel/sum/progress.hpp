@@ -9,6 +9,7 @@ template <class Total>
 class SumProgress : public AnySumMinimiser {
  protected:
   static constexpr Total NEVER = Objective<Total>::NEVER;
+  static constexpr int NO_BEAM = 0;  // as a beam's width: the exact search
 
   Solver& solver;
   WorstCaseMinimiser& worst;
@@ -26,6 +27,8 @@ class SumProgress : public AnySumMinimiser {
 
   bool is_open() const { return lower_bound < upper_bound && !solver.run.stop; }
   Work work() const { return solver.team.workers[0].work; }
+
+  static Work next_round_effort(Work effort) { return std::min(tuning::SUM_EFFORT_GROWTH * effort, MAX_EFFORT); }
 
   void report() {
     assert(lower_bound <= upper_bound);
@@ -60,8 +63,8 @@ class SumProgress : public AnySumMinimiser {
   }
 
   Rollouts make_rollouts() {
-    return Rollouts(solver.roots[0], worst.statistics[0], objective.by_size,
-                    {objective.weights.begin(), objective.weights.end()}, solver.start, solver.first_query, cap);
+    const std::vector<Wide> weights(objective.weights.begin(), objective.weights.end());
+    return Rollouts(solver, worst.statistics[0], objective.by_size, weights, cap);
   }
 
   // Returns whether they have lowered the upper bound. They count no nodes, so they run even under a node limit of 0.

@@ -1,8 +1,6 @@
 // The lower bound on a total under overlap. rivals.hpp has the overview.
 #include "rivals.hpp"
 
-#include "../core/plan.hpp"
-
 namespace gicsolve {
 template <class Total>
 Total RivalBound<Total>::bound_start(const Word* start, int first_query, Cost cap, Total limit, SecondThoughts given) {
@@ -52,8 +50,7 @@ Total RivalBound<Total>::bound(const Question& question, Total limit) {
 template <class Total>
 SumEntry<Total> RivalBound<Total>::recall(const Word* state, const Word* charged, Cost cap, Key& key) {
   states.write_key(state, key);
-  key.add_kind(Key::Kind::rivals);
-  key.words.push_back(Word(cap));
+  key.add_cap(Key::Kind::rivals, cap);
   key.words.insert(key.words.end(), charged, charged + words);
   worker.spend(Technique::memo, 80 + 4 * words);
   SumEntry<Total> known;
@@ -74,8 +71,8 @@ void RivalBound<Total>::open(const Question& question) {
   // No path asks a query twice, and only its last answer can have a discount.
   frame.path_costs.assign(1, 0);
   Cost base_costs = 0;
-  for (std::size_t d = 0; int(d) <= confirmation.max_depth; d++) {
-    base_costs += d < frame.moves.size() ? table.costs[frame.moves[d].query] : 0;
+  for (int d = 0; d <= confirmation.max_depth; d++) {
+    base_costs += d < int(frame.moves.size()) ? table.costs[frame.moves[d].query] : 0;
     frame.path_costs.push_back(std::max<Cost>(base_costs - frame.summary.coding.max_discount(), 0));
   }
   const std::size_t part_bytes = sizeof(Word) * (words + states.words) + sizeof(Total);
@@ -88,10 +85,9 @@ template <class Total>
 Total RivalBound<Total>::search_moves(const Question& question, Total lower_bound, Total limit) {
   Frame& frame = question.frame;
   frame.queue = frame.moves;
-  clear(frame.open.data(), table.query_words);
+  frame.open_only(frame.queue);
   for (Move& move : frame.queue) {
     move.score = score(question, move.query);
-    add(frame.open.data(), move.query);
   }
   std::sort(frame.queue.begin(), frame.queue.end());
 
@@ -120,12 +116,12 @@ template <class Total>
 float RivalBound<Total>::score(const Question& question, int query) {
   Frame& frame = question.frame;
   split(question, query);
-  double information = 1e-9;
+  double information = 0;
   for (std::size_t place = 0; place < frame.parts.all.size(); place++) {
     const float shrinkage = log_of(question.size) - log_of(frame.parts.all[place].size);
     information += double(weight_of(charged_in(frame, place))) * shrinkage;
   }
-  return float((double(payment(question, query)) + 1e-3) / information);
+  return float(price_per_gain(double(payment(question, query)), information));
 }
 
 // ---- A move
@@ -155,7 +151,7 @@ void RivalBound<Total>::split(const Question& question, int query) {
   Parts& parts = frame.parts;
   parts.split(question.state, query);
   parts.find_hosts(/*prices_matter=*/true);
-  std::erase_if(parts.all, [](const Parts::Part& part) { return part.host >= 0; });
+  parts.drop_guests();
   frame.charged.resize(parts.all.size() * words);
   copy(spare.data(), question.charged, words);
   for (std::size_t place = 0; place < parts.all.size(); place++) {
@@ -178,10 +174,8 @@ Total RivalBound<Total>::payment(const Question& question, int query) {
   for (std::size_t place = 0; place < frame.parts.all.size(); place++) {
     paid += frame.parts.all[place].price * weight_of(charged_in(frame, place));
   }
-  const int origin = table.queries[query].origin;
-  if (table.prices.has_target_extras(origin)) {
-    for_each_member(question.charged, words,
-                    [&](int h) { paid += bounds.weights[h] * table.prices.target_extras[origin][h]; });
+  if (table.prices.by_target()) {
+    for_each_member(question.charged, words, [&](int h) { paid += bounds.weights[h] * table.target_extra(query, h); });
   }
   return paid;
 }
@@ -267,6 +261,7 @@ Total RivalBound<Total>::think_again(const Question& question, int query, Total 
   return total;
 }
 
+// Whether the second thoughts allow charging h in the part at the place `to`, and no longer in that at `from`.
 template <class Total>
 bool RivalBound<Total>::may_move(Frame& frame, int h, std::size_t from, std::size_t to) {
   const Word* const target = frame.parts.state(frame.parts.all[to]);
@@ -317,7 +312,7 @@ Total RivalBound<Total>::by_confirmation(const Frame& frame, const Word* state, 
   return std::max(total, known);
 }
 
-// As far as the confirmation looks.
+// The fewest questions that confirm h, or one more than the confirmation looks at if that is less.
 template <class Total>
 int RivalBound<Total>::questions_to_confirm(const Word* state, int h) {
   if (goal.finished(state)) {

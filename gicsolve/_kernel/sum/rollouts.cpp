@@ -1,9 +1,19 @@
 // Nested rollouts. rollouts.hpp has the overview.
 #include "rollouts.hpp"
 
-#include <cmath>
+#include "greedy_ranking.hpp"
 
 namespace gicsolve {
+namespace {
+std::vector<double> roughen(const std::vector<Wide>& weights) {
+  std::vector<double> rough;
+  for (const Wide weight : weights) {
+    rough.push_back(double(weight) + tuning::ROLLOUT_LEAST_WEIGHT);
+  }
+  return rough;
+}
+}  // namespace
+
 // A strategy for one state. It is in the caller's numbers, so it may come from any compacted table.
 struct Rollouts::Subtree {
   Plan::Step step;             // each branch's `step` is a place in `children`
@@ -73,7 +83,7 @@ class Rollouts::Grower {
   // The tree that asks this query and makes a rollout in each part; or null if it is no better than the rival tree.
   Tree grow(const Word* state, int query, Cost cap, Strength strength, const Tree& rival) {
     Parts parts(here);
-    split(state, query, cap, parts);
+    ranking.split(state, query, cap, parts);
     Subtree tree{{table.queries[query].origin, 0, {}, {}}, {}, {}, rollouts.by_size ? 1 : 0};
     if (!rollouts.by_size) {
       tree.charges.resize(size_of(state, table.words));
@@ -86,7 +96,7 @@ class Rollouts::Grower {
         tree.children.push_back(roll_out(parts.state(part), budget_after(cap, part.price), strength));
         const Subtree& child = *tree.children.back();
         if (rollouts.by_size) {
-          tree.value = std::min<Wide>(tree.value + child.value, UNLIMITED / 8);  // shared subtrees can make it huge
+          tree.value = std::min<Wide>(tree.value + child.value, Plan::MAX_SIZE);
         } else {
           tree.value += raise_charges(tree.charges, state, parts.state(part), part.price, child);
         }
@@ -174,44 +184,26 @@ class Rollouts::Grower {
   }
 
  private:
-  struct RankedMove {
-    double score;  // the lowest is the best
-    Word shape;    // a hash of its parts
-    int query;
-    auto operator<=>(const RankedMove&) const = default;
-  };
-
   Rollouts& rollouts;
   Subproblem& here;
   const Table& table = here.table;
   Worker& worker = here.worker;
   CapTest cap_test;
+  GreedyRanking ranking{here, rollouts.by_size, rollouts.rough_weights};
 
   // Scratch, which any deeper call overwrites.
   Key key;
   Words key_state;
   std::vector<Move> moves;
-  std::vector<RankedMove> ranked;
-  Parts ranked_parts{here};
-  std::vector<std::pair<double, const Parts::Part*>> by_doubt;
-  Words uncharged = Words(table.words);
-  std::vector<int> tally;
+  Parts parts_to_fit{here};
 
   Wide weight_of(int h) const { return rollouts.weights[table.concept_origin(h)]; }
 
   // A rollout scores every move at about one state for each concept.
   bool is_worth_compacting(int size, Strength strength) const {
-    const Work expected = Work(size) * strength.width * Work(moves.size()) * (table.words + 10);
+    const Work expected = Work(size) * strength.width * scan_work(table, moves.size());
     return tuning::PLAN_COMPACTION_RATIO * size <= table.size &&
            Compacted::is_worth(here, size, moves.size(), expected);
-  }
-
-  // A part inside another uses that one's subtree. It then adds no question, and raises no charge unless it is dearer.
-  void split(const Word* state, int query, Cost cap, Parts& parts) const {
-    parts.split(state, query);
-    if (table.queries[query].overlap) {
-      parts.find_hosts(/*prices_matter=*/cap < UNLIMITED || !rollouts.by_size);
-    }
   }
 
   // ---- Trees
@@ -276,7 +268,7 @@ class Rollouts::Grower {
     });
   }
 
-  // ---- A size in the memo of the searches, by which each profits from the other, and a checkpoint keeps the best tree
+  // ---- Sizes also go into the searches' memo. So both sides gain by them, and a checkpoint keeps the best tree.
 
   void write_size_key(const Word* state, Cost cap) {
     key_state.assign(state, state + here.states.words);
@@ -284,8 +276,7 @@ class Rollouts::Grower {
       here.states.forget(key_state.data(), /*setups_too=*/true);
     }
     here.states.write_key(key_state.data(), key);
-    key.add_kind(Key::Kind::sum);
-    key.words.push_back(Word(cap));
+    key.add_cap(Key::Kind::sum, cap);
     key.seal();
     worker.spend(Technique::memo, 100);
   }
@@ -304,22 +295,13 @@ class Rollouts::Grower {
     worker.run.memo.store(key, SumEntry<Cost>{.upper_bound = Cost(tree.value), .query = tree.step.query}, {}, work);
   }
 
-  // ---- The greedy choice
+  // ---- The moves to try
 
   // The best of the listed moves that keep within the cap: at least one, and no two with the same parts.
   std::vector<int> best_moves(const Word* state, int size, Cost cap, int width) {
-    ranked.clear();
-    const double doubt = doubt_of(state, size);
-    for (const Move& move : moves) {
-      ranked.push_back(rank(state, doubt, move.query, cap));
-    }
-    std::sort(ranked.begin(), ranked.end());
-    const auto same_shape = [](const RankedMove& a, const RankedMove& b) { return a.shape == b.shape; };
-    ranked.erase(std::unique(ranked.begin(), ranked.end(), same_shape), ranked.end());
-    ranked.resize(std::min(ranked.size(), tuning::BEAM_RANKED_FACTOR * width + tuning::BEAM_RANKED_EXTRA));
-
+    const std::size_t most_ranked = tuning::BEAM_RANKED_FACTOR * width + tuning::BEAM_RANKED_EXTRA;
     std::vector<int> queries;
-    for (const RankedMove& move : ranked) {
+    for (const GreedyRanking::RankedMove& move : ranking.best(state, size, moves, cap, most_ranked)) {
       if (int(queries.size()) < width && (cap == UNLIMITED || seems_to_fit(state, move.query, cap))) {
         queries.push_back(move.query);
       }
@@ -334,91 +316,23 @@ class Rollouts::Grower {
 
   // False also where that is hard to tell.
   bool seems_to_fit(const Word* state, int query, Cost cap) {
-    split(state, query, cap, ranked_parts);
-    const Work effort = tuning::ROLLOUT_CAP_EFFORT + tuning::BEAM_CAP_SCANS * Work(moves.size()) * (table.words + 10);
+    ranking.split(state, query, cap, parts_to_fit);
+    const Work effort = tuning::ROLLOUT_CAP_EFFORT + tuning::BEAM_CAP_SCANS * scan_work(table, moves.size());
     bool fits = false;
-    return worker.run_until(worker.work + effort, [&] { fits = cap_test.all_fit(ranked_parts, cap); }) && fits;
-  }
-
-  // The mean number of a set's concepts that one of them has yet to be told from.
-  double mean_rivals(const Word* set, int size) {
-    const double potential = double(table.goal.potential(set, tally));
-    if (table.goal.counts_concepts()) {
-      return potential;
-    }
-    worker.spend(Technique::rollouts, Work(size) * (1 + table.words / 2));
-    return 2 * potential / size;
-  }
-  double doubt_of(const Word* set, int size) { return std::log1p(float(mean_rivals(set, size))); }
-
-  RankedMove rank(const Word* state, double doubt, int query, Cost cap) {
-    split(state, query, cap, ranked_parts);
-    std::erase_if(ranked_parts.all, [](const Parts::Part& part) { return part.host >= 0; });
-    worker.spend(Technique::rollouts, 70 * Work(ranked_parts.all.size()));
-    worker.poll();
-    Word shape = 0;
-    for (const Parts::Part& part : ranked_parts.all) {
-      shape += mix(hash_of({ranked_parts.state(part), std::size_t(here.states.words)}) + Word(part.price));
-    }
-    return {rollouts.by_size ? expected_size() : price_of_certainty(state, doubt, query), shape, query};
-  }
-
-  // Up to a factor, a guess at the questions that the ranked parts need.
-  double expected_size() {
-    double questions = 0;
-    for (const Parts::Part& part : ranked_parts.all) {
-      const double pairs = mean_rivals(ranked_parts.state(part), part.size) * part.size;
-      questions += std::pow(float(pairs), float(tuning::ROLLOUT_PAIR_EXPONENT));
-    }
-    return questions;
-  }
-
-  // What the concepts pay for the ranked move, over the doubt that it removes. Each is taken to get the answer that
-  // leaves most doubt. The small terms keep a free or a useless move from giving 0 / 0.
-  double price_of_certainty(const Word* state, double doubt, int query) {
-    by_doubt.clear();
-    for (const Parts::Part& part : ranked_parts.all) {
-      by_doubt.emplace_back(-doubt_of(ranked_parts.state(part), part.size), &part);
-    }
-    std::sort(by_doubt.begin(), by_doubt.end());
-    const int origin = table.queries[query].origin;
-    const bool has_extras = table.prices.has_target_extras(origin);
-    copy(uncharged.data(), state, table.words);
-    double paid = 0;
-    double removed = 0;
-    for (const auto& [minus_doubt, part] : by_doubt) {
-      const Word* const set = ranked_parts.state(*part);
-      double weight = 0;
-      const auto first_charged_here = [&](int w) { return set[w] & uncharged[w]; };
-      for_each_bit(table.words, first_charged_here, [&](int h) {
-        const double own_weight = rollouts.rough_weights[table.concept_origin(h)];
-        weight += own_weight;
-        if (has_extras) {
-          paid += own_weight * double(table.prices.target_extras[origin][table.concept_origin(h)]);
-        }
-      });
-      subtract(uncharged.data(), set, table.words);
-      paid += weight * double(part->price);
-      removed += weight * (doubt + minus_doubt);
-      worker.spend(Technique::rollouts, part->size);
-    }
-    return (paid + 1e-3) / (std::max(removed, 0.0) + 1e-9);
+    return worker.run_until(worker.work + effort, [&] { fits = cap_test.all_fit(parts_to_fit, cap); }) && fits;
   }
 };
 
-Rollouts::Rollouts(Subproblem& root, DepthStatistics& worst_case_statistics, bool by_size, std::vector<Wide> weights,
-                   Words start, int first_query, Cost cap)
-    : root(root),
+Rollouts::Rollouts(Solver& solver, DepthStatistics& worst_case_statistics, bool by_size,
+                   std::vector<Wide> given_weights, Cost cap)
+    : root(solver.roots[0]),
       worst_case_statistics(worst_case_statistics),
       by_size(by_size),
-      weights(std::move(weights)),
-      start(std::move(start)),
-      first_query(first_query),
-      cap(cap) {
-  for (const Wide weight : this->weights) {
-    rough_weights.push_back(double(weight) + tuning::ROLLOUT_LEAST_WEIGHT);
-  }
-}
+      weights(std::move(given_weights)),
+      rough_weights(roughen(weights)),
+      start(solver.start),
+      first_query(solver.first_query),
+      cap(cap) {}
 
 void Rollouts::run(Wide lower_bound) {
   Grower grower(*this, root);

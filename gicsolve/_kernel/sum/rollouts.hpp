@@ -7,17 +7,15 @@
 #pragma once
 #include <unordered_map>
 
-#include "../core/plan.hpp"
+#include "../core/solver.hpp"
 #include "cap.hpp"
 
 namespace gicsolve {
 // It works on one thread. Its trees can be very deep, so it must also be destroyed on a thread with a deep stack.
 class Rollouts {
  public:
-  // `weights` has one for each concept. The start must be able to finish within the cap. `first_query` is the caller's
-  // number of a query that must be asked first, or -1.
-  Rollouts(Subproblem& root, DepthStatistics& worst_case_statistics, bool by_size, std::vector<Wide> weights,
-           Words start, int first_query, Cost cap);
+  // `weights` has one for each concept. The solver's start must be able to finish within the cap.
+  Rollouts(Solver& solver, DepthStatistics& worst_case_statistics, bool by_size, std::vector<Wide> weights, Cost cap);
 
   // Makes ever stronger rollouts, until one meets the lower bound or it `is_exhausted`. If it throws Stopped, it keeps
   // what it has done.
@@ -44,24 +42,21 @@ class Rollouts {
     Tree best;
     Strength done;  // the strongest rollout that has ended
   };
-  struct KeyHash {
-    std::size_t operator()(const Words& key) const { return hash_of(key); }
-  };
 
   Subproblem& root;
   DepthStatistics& worst_case_statistics;
   const bool by_size;
   const std::vector<Wide> weights;
-  std::vector<double> rough_weights;  // for the greedy choice, in which no concept weighs nothing
-  const Words start;
-  const int first_query;
+  const std::vector<double> rough_weights;  // for the greedy choice, in which no concept weighs nothing
+  const Words& start;
+  const int first_query;  // the caller's number of a query that must be asked first, or -1
   const Cost cap;
 
   std::int64_t bytes = 0;  // of all subtrees that exist
   bool is_out_of_memory = false;
-  Strength strength{0, 1};                         // of the next rollout
-  std::unordered_map<Words, Known, KeyHash> memo;  // by the state and the cap
-  Tree best;                                       // for the start
+  Strength strength{0, 1};                           // of the next rollout
+  std::unordered_map<Words, Known, WordsHash> memo;  // by the state and the cap
+  Tree best;                                         // for the start
 
   void adapt_while_it_pays(Grower& grower, Tree& tree) const;
   void make_room();

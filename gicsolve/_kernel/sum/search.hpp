@@ -12,11 +12,10 @@
 // settles small sets of guessing games without a list of their moves.
 #pragma once
 #include <array>
-#include <optional>
 
 #include "../node/node.hpp"
-#include "../worst/search.hpp"
 #include "bounds.hpp"
+#include "cap.hpp"
 #include "patterns.hpp"
 
 namespace gicsolve {
@@ -48,6 +47,9 @@ struct SumResult {
   Total bound;    // if solved, the least sum that this search can reach; else a lower bound, of at least the limit
   int query;      // if solved, the caller's number of the query to ask first; -1 at a leaf, or if it is not known
   ProofId proof;  // if recording, the step that proves the bound
+
+  // For a move that cannot get below the limit.
+  static SumResult at_least(Total bound) { return {false, std::min(bound, Objective<Total>::NEVER), -1, 0}; }
 };
 
 template <class Total>
@@ -124,10 +126,8 @@ class SumSearch : private NodeSearch {
   const bool is_plain_and_binary = has_one_price() && table.has_rows() && bounds.weights_suffice;
   const bool drops_repeats = table.binary && table.prices.is_plain() && use(Technique::compaction);
 
-  // For the cap.
-  std::optional<WorstCase> worst_case;  // made when first needed
-  Parts whole_parts{here};              // those of a move, before anything is done about their overlap
-  Words unused_core = Words(words);
+  CapTest cap_test{here, context.worst_case_statistics};
+  Parts whole_parts{here};  // those of a move that must fit the cap, before anything is done about their overlap
 
   // Whether every query has the same price, whatever the answer.
   bool has_one_price() const {
@@ -269,8 +269,7 @@ class SumSearch : private NodeSearch {
 
   // Ends a key that has been started with a state or an image. Each cap has an entry of its own.
   Known look_up_under_cap(Key& key, Cost cap) {
-    key.add_kind(Key::Kind::sum);
-    key.words.push_back(Word(cap));
+    key.add_cap(Key::Kind::sum, cap);
     Known known;
     look_up(key, known);
     return known;
@@ -355,6 +354,7 @@ class SumSearch : private NodeSearch {
   SumResult<Total> search_parts(const SumNode& node, int query, Total total, const Descent& descent);
   Cost cap_after(const SumNode& node, const Parts::Part& part) const;
   bool fits_cap(const SumNode& node, int query);
+  int move_within_cap(const SumNode& node);
   Decision decide_worst_case(const Word* state, Cost budget, Work effort);
 
   // ---- small_sets.hpp

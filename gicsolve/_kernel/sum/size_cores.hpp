@@ -27,10 +27,9 @@ class Slots {
   const int count;
   const int words;  // in a set of slots
 
-  explicit Slots(const Table& table) : count(int(count_in(table))), words(words_for(count)), table(table) {
+  explicit Slots(const Table& table) : count(int(table.answer_total())), words(words_for(count)), table(table) {
     rows.resize(std::size_t(table.size) * words);
-    Words everyone(table.words);
-    fill_below(everyone.data(), table.size, table.words);
+    const Words everyone = set_below(table.size);
     Words part(table.words);
     int slot = 0;
     for (int q = 0; q < table.query_count; q++) {
@@ -44,14 +43,9 @@ class Slots {
     }
   }
 
-  static std::int64_t count_in(const Table& table) {
-    std::int64_t answers = 0;
-    for (int q = 0; q < table.query_count; q++) {
-      answers += table.queries[q].answers;
-    }
-    return answers;
+  static std::int64_t bytes_for(const Table& table) {
+    return std::int64_t(table.size) * (table.answer_total() / 8 + 8);
   }
-  static std::int64_t bytes_for(const Table& table) { return std::int64_t(table.size) * (count_in(table) / 8 + 8); }
 
   int of(int query, int answer) const { return first_slots[query] + answer; }
   Cost price(int slot) const { return prices[slot]; }  // without set-ups
@@ -210,7 +204,8 @@ class SizeCoreJournal {
  public:
   explicit SizeCoreJournal(std::size_t length) : entries(length) {}
 
-  // Writes a thread's new core, and copies into its index the others' that were written since the first `read`.
+  // Writes a thread's new core, and copies into its index those of the others that it has not seen. `read` is the
+  // number of entries that it has seen, and is brought up to date.
   void exchange(const SizeCore& core, std::size_t& read, SizeCoreIndex& index) {
     const std::lock_guard lock(mutex);
     copy_news(read, index);
@@ -219,7 +214,7 @@ class SizeCoreJournal {
     read++;
   }
 
-  // The second half of that alone.
+  // Only copies those of the others.
   void catch_up(std::size_t& read, SizeCoreIndex& index) {
     if (read < written.load(std::memory_order_relaxed)) {
       const std::lock_guard lock(mutex);

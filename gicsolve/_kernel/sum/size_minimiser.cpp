@@ -27,16 +27,11 @@ class SizeMinimiser : public SumProgress<Cost> {
     while (is_open()) {
       run_rollouts_in_round(rollouts, effort);
       run_budgets(effort);
-      effort = std::min(tuning::SUM_EFFORT_GROWTH * effort, UNLIMITED / 4);
+      effort = next_round_effort(effort);
     }
   }
 
-  void polish() override {
-    Rollouts rollouts = make_rollouts();
-    run_rollouts(rollouts, tuning::POLISH_EFFORT + tuning::POLISH_GREEDY_FACTOR * solver.greedy_work);
-  }
-
-  bool works_out(Task task) override { return race(Cost(task.limit) - 1, UNLIMITED / 2) >= 0; }
+  bool works_out(Task task) override { return race(Cost(task.limit) - 1, FULL_EFFORT) >= 0; }
 
  private:
   MemoryReservation reservation{solver.run};
@@ -67,7 +62,7 @@ class SizeMinimiser : public SumProgress<Cost> {
 
   // Has the threads decide a size for the start. Returns the number of one that has ended, or -1.
   int race(Cost size, Work effort) {
-    return solver.race({0, size + 1}, effort, [&](int thread) {
+    return solver.race({NO_BEAM, size + 1}, effort, [&](int thread) {
       results[thread] = searches[thread].decide_start(start.data(), cap, size, solver.first_query);
     });
   }
@@ -86,10 +81,9 @@ class SizeMinimiser : public SumProgress<Cost> {
         return searches[0].best_query(set.data(), cap_left);
       };
     };
-    offer_plan_of(policy_on, UNLIMITED / 2);
+    offer_plan_of(policy_on, FULL_EFFORT);
     if (is_open()) {
-      solver.run.out_of_memory = true;
-      solver.run.stop = true;
+      solver.run.stop_for_memory();
     }
   }
 };

@@ -1,7 +1,7 @@
 // The search for the least size. size_search.hpp has the overview.
 #include "size_search.hpp"
 
-#include "../core/plan.hpp"
+#include "objective.hpp"
 
 namespace gicsolve {
 SizeSearch::SizeSearch(Subproblem& root, const Slots& slots, SizeCoreJournal* journal,
@@ -9,8 +9,8 @@ SizeSearch::SizeSearch(Subproblem& root, const Slots& slots, SizeCoreJournal* jo
     : NodeSearch(root), slots(slots), journal(journal), cap_test(root, worst_case_statistics) {}
 
 bool SizeSearch::applies(const Table& table, const Run& run, Cost cap) {
-  const bool history_matters = cap < UNLIMITED && (table.prices.has_setups() || table.prices.by_target());
-  const bool slots_fit = Slots::count_in(table) <= tuning::SIZE_MAX_SLOTS &&
+  const bool history_matters = cap < UNLIMITED && !table.prices.states_are_sets();
+  const bool slots_fit = table.answer_total() <= tuning::SIZE_MAX_SLOTS &&
                          Slots::bytes_for(table) < run.memory_bytes / tuning::CORE_INDEX_SPARE_SHARE;
   return run.use(Technique::size_cores) && !history_matters && slots_fit;
 }
@@ -89,16 +89,15 @@ void SizeSearch::raise_by_index(Bounded& set, Cost enough) {
   }
 }
 
-// A tree starts with one leaf, and a question of w answers adds w - 1 more. `width` is the most that the set's have.
+// By the leaves that the set needs. `width` is the most answers that one of its moves has.
 void SizeSearch::raise_by_counting(Bounded& set, int width) {
-  const std::int64_t leaves = 1 + set.bound * (width - 1);
+  const std::int64_t leaves = 1 + set.bound * (width - 1);  // the most that its present bound allows
   if (!use(Technique::coding_bound) ||
       !goal.needs_more_leaves(set.state, set.size, leaves, spare.data(), clique_scratch)) {
     return;
   }
   const std::int64_t clique_size = goal.choose_clique(set.state, set.size, spare.data(), clique_scratch);
-  const std::int64_t leaves_to_add = (clique_size - 1) / goal.survivors;
-  const Cost bound = (leaves_to_add + width - 2) / (width - 1);
+  const Cost bound = questions_for_leaves(divide_rounding_up(clique_size, goal.survivors), width);
   take_as_core(set, spare.data(), bound, prove(spare.data(), bound, set.cap));
   worker.spend(Technique::coding_bound, 20 + 2 * clique_size * words);
 }
@@ -122,8 +121,7 @@ int SizeSearch::decide(Bounded& set, std::size_t depth) {
   Frame& frame = frames.at(depth);
   // The entry is the one that search.hpp keeps for a size. It has no core, as the index nearly always has that.
   table.write_key(set.state, frame.key);
-  frame.key.add_kind(Key::Kind::sum);
-  frame.key.words.push_back(Word(set.cap));
+  frame.key.add_cap(Key::Kind::sum, set.cap);
   SumEntry<Cost> known;
   look_up(frame.key, known);
   worker.spend(Technique::memo, 100);
@@ -198,10 +196,7 @@ void SizeSearch::queue_moves(const Question& question) {
     }
   }
   std::sort(frame.queue.begin(), frame.queue.end());
-  clear(frame.open.data(), table.query_words);
-  for (const Move& move : frame.queue) {
-    add(frame.open.data(), move.query);
-  }
+  frame.open_only(frame.queue);
   worker.spend(Technique::moves, 100 + 40 * Work(frame.queue.size()));
 }
 
@@ -240,8 +235,8 @@ int SizeSearch::try_queued_moves(const Question& question) {
 bool SizeSearch::reopen_moves(const Question& question, const Symmetry* symmetry) {
   Frame& frame = question.frame;
   copy(spare.data(), frame.core.concepts.data(), words);
-  if (goal.finished(spare.data())) {
-    goal.add_unfinished(question.state, spare.data());  // which only moves that break the cap can leave to be done
+  if (goal.finished(spare.data())) {  // which can happen only if the moves have failed by breaking the cap
+    goal.add_unfinished(question.state, spare.data());
   }
   // A move that was closed by symmetry fails on the image of another's cores, so the core must hold its own images.
   if (symmetry) {
@@ -283,7 +278,7 @@ bool SizeSearch::try_move(const Question& question, int query) {
   }
 
   // The small parts are settled first. They are cheap, and whatever they add is less to prove of the large ones.
-  for (Bounded& part : std::span(frame.bounded).first(frame.unfinished)) {
+  for (Bounded& part : frame.unfinished_parts()) {
     path.push_back(part.slot);
     while (total <= question.budget && !part.is_met) {
       const Cost others = total - part.bound;
@@ -309,7 +304,7 @@ Cost SizeSearch::list_parts(const Question& question, int query) {
   parts.split(question.state, query);
   if (table.queries[query].overlap) {
     parts.find_hosts(/*prices_matter=*/question.cap < UNLIMITED);
-    std::erase_if(parts.all, [](const Parts::Part& part) { return part.host >= 0; });
+    parts.drop_guests();
   }
   std::sort(parts.all.begin(), parts.all.end(), [](const Parts::Part& a, const Parts::Part& b) {
     return std::pair{a.size, a.answer} < std::pair{b.size, b.answer};
@@ -342,9 +337,8 @@ Cost SizeSearch::list_parts(const Question& question, int query) {
 // Raises the parts' bounds in the cheap ways, until the total is above the budget. Returns that total.
 Cost SizeSearch::raise_without_search(const Question& question, Cost total) {
   Frame& frame = question.frame;
-  const std::span<Bounded> parts = std::span(frame.bounded).first(frame.unfinished);
   const auto raise_each = [&](auto raise) {
-    for (Bounded& part : parts) {
+    for (Bounded& part : frame.unfinished_parts()) {
       if (total <= question.budget) {
         const Cost others = total - part.bound;
         raise(part, question.budget + 1 - others);
@@ -380,7 +374,7 @@ Cost SizeSearch::raise_without_search(const Question& question, Cost total) {
   return total;
 }
 
-// Whether every part of the move can finish within what the cap leaves. If one cannot, the frame's core gets its.
+// Whether every part of the move can finish within what the cap leaves. If one cannot, its core joins the frame's.
 bool SizeSearch::fits_cap(const Question& question) {
   Frame& frame = question.frame;
   // The largest part is the likeliest to fail.
@@ -398,7 +392,7 @@ bool SizeSearch::fits_cap(const Question& question) {
 // Makes a move that has failed by its parts' bounds fail on the frame's core.
 void SizeSearch::rest_on_parts(const Question& question, int query) {
   Frame& frame = question.frame;
-  for (const Bounded& part : std::span(frame.bounded).first(frame.unfinished)) {
+  for (const Bounded& part : frame.unfinished_parts()) {
     if (part.has_own_core) {
       absorb(question, part.core);
     }
@@ -428,7 +422,7 @@ void SizeSearch::absorb(const Question& question, const SizeCore& core) {
 // the core gets a concept that is in the first and not in the second.
 void SizeSearch::keep_parts_apart(Frame& frame) {
   const Word* const core = frame.core.concepts.data();
-  for (const Bounded& part : std::span(frame.bounded).first(frame.unfinished)) {
+  for (const Bounded& part : frame.unfinished_parts()) {
     if (part.bound == 0) {
       continue;
     }

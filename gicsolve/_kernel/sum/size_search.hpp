@@ -71,6 +71,7 @@ class SizeSearch : private NodeSearch {
     std::size_t unfinished = 0;
 
     explicit Frame(Subproblem& here) : NodeFrame(here), parts(here) {}
+    std::span<Bounded> unfinished_parts() { return std::span(bounded).first(unfinished); }
   };
 
   struct Question : Node {

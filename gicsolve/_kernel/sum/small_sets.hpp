@@ -16,11 +16,12 @@ bool SumSearch<Total>::is_small_set(const SumNode& node) const {
   if (!use(Technique::discounts) || !use(Technique::coding_bound)) {
     return false;
   }
-  if (!bounds.weights_suffice || !table.overlapping.empty() || table.prices.has_setups() || node.cap < table.costs[0]) {
+  if (!bounds.weights_suffice || table.has_overlap() || table.prices.has_setups() || node.cap < table.costs[0]) {
     return false;
   }
   const bool are_few = node.size <= tuning::DISCOUNT_FEW_CONCEPTS && !table.binary;
-  if (node.size > (are_few ? tuning::DISCOUNT_FEW_SIZE_RATIO : tuning::DISCOUNT_MAX_SIZE_RATIO) * table.max_answers) {
+  const double most_per_answer = are_few ? tuning::DISCOUNT_FEW_SIZE_RATIO : tuning::DISCOUNT_MAX_SIZE_RATIO;
+  if (node.size > most_per_answer * table.max_answers) {
     return false;  // no move comes near to telling all its concepts apart
   }
   return !use(Technique::rationing) || table.query_count >= tuning::DISCOUNT_MIN_QUERY_RATIO * node.size;
