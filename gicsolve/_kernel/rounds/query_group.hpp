@@ -3,8 +3,8 @@
 // A symmetry that keeps each query chosen so far takes a batch that holds them to another that does, and is as good. So
 // once no batch holds some further query, none holds any of its images. Checker rule: batch, with symmetries.
 #pragma once
-#include "../symmetry/finder.hpp"
-#include "cores.hpp"
+#include "../symmetry/whole_table.hpp"
+#include "refutation.hpp"
 
 namespace gicsolve::rounds {
 // A few random symmetries, which as a rule generate the whole group. If they do not, that only costs time.
@@ -22,7 +22,7 @@ class QueryGroup {
       return nullptr;
     }
     const Symmetry symmetry = symmetries_of(here, [](int) { return 0; }, effort);
-    const std::vector<int> queries = members_of(all_queries(here.table).data(), here.table.query_words);
+    const std::vector<int> queries = numbers_below(here.table.query_count);
     QueryGroup group;
     for (const Generator& generator : symmetry.generators) {
       // No image costs more than its query. So if each query is an image once, all keep their costs.
@@ -47,9 +47,10 @@ class QueryGroup {
     QueryGroup group;
     Word random = mix(Word(query) + hash_of_first());
     for (std::size_t i = 0; i < tuning::BATCH_GROUP_GENERATORS; i++) {
-      std::vector<int> word;
+      std::vector<int> word;  // the generators whose product it is
       int image = query;
       random = mix(random + 1);
+      // Words of one length could all lie in a subgroup, such as that of the even permutations.
       const int length = tuning::BATCH_GROUP_WORD_LENGTH + int(random % 2);
       while (int(word.size()) < length || image != query) {
         random = mix(random + 1);

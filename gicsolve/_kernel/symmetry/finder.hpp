@@ -156,7 +156,8 @@ class SymmetryFinder {
     const std::span<const int> classes = table.goal.class_numbers();
     if (profiles_before == 0 && !classes.empty()) {
       // The classes are a family like a query's answers, and not colours, since a symmetry may exchange them.
-      colouring.add_family(parts_by([&](int h) { return classes[h]; }, [](int) { return 0; }), 0, true);
+      colouring.add_family(parts_by([&](int h) { return classes[h]; }, [](int) { return 0; }), /*colour=*/0,
+                           /*is_partition=*/true);
     }
     while (profiles_in_graph < profiles.size() && may_go_on()) {
       if (profiles_in_graph > 0 && graph_queries.size() >= min_queries && colouring.separates_items()) {
@@ -182,7 +183,7 @@ class SymmetryFinder {
       const Word query_colour = mix(1 + Word(table.costs[q])) + table.prices.setup_tag(table.queries[q].origin);
       if (seen.number(query_colour + hash_of_parts(parts), q) == q) {
         graph_queries.push_back(q);
-        colouring.add_family(std::move(parts), query_colour, !table.queries[q].overlap);
+        colouring.add_family(std::move(parts), query_colour, /*is_partition=*/!table.queries[q].overlap);
       }
       work += 200 + 8 * Work(members.size());
       if (graph_queries.size() % tuning::SYMMETRY_QUERIES_PER_POLL == 0 && !may_go_on()) {
@@ -329,64 +330,4 @@ class SymmetryFinder {
     return size_of(met.data(), table.query_words);
   }
 };
-
-// A finder for all the concepts and moves of a table.
-class TableSymmetries {
-  Words all_concepts;
-
- public:
-  Symmetry found;
-  SymmetryFinder finder;
-
-  TableSymmetries(Subproblem& here, ConceptColour colour, Work allowance)
-      : all_concepts(everything_in(here.table)),
-        found(here.table, all_concepts.data()),
-        finder(here, all_concepts.data(), moves_of(here), Words(here.table.query_words, ~Word{0}).data(),
-               std::move(colour), allowance, found) {}
-
-  static Words everything_in(const Table& table) {
-    Words all(table.words);
-    fill_below(all.data(), table.size, table.words);
-    return all;
-  }
-
- private:
-  std::vector<Move> moves_of(Subproblem& here) const {
-    std::vector<Move> moves;
-    here.scanner.scan(all_concepts.data(), here.table.size, here.table.query_count, moves);
-    return moves;
-  }
-};
-
-// Random generators of the symmetries of a whole table, as far as they can be found within the effort. An item is then
-// a concept.
-inline Symmetry symmetries_of(Subproblem& here, const ConceptColour& colour, Work effort) {
-  TableSymmetries all(here, colour, effort);
-  int retries_left = tuning::GROUP_RETRIES;
-  while (here.worker.run.use(Technique::symmetry) && all.found.generators.size() < tuning::GENERATORS) {
-    if (all.finder.find_another()) {
-      continue;
-    }
-    if (!all.finder.was_unlucky() || retries_left == 0) {
-      break;
-    }
-    retries_left--;
-  }
-  return std::move(all.found);
-}
-
-// The orbits of the whole problem's queries, as far as they can be found within the effort. For each query it gives the
-// one that stands for its orbit, both in the caller's numbers.
-inline std::vector<int> orbits_of(Subproblem& root, const ConceptColour& colour, Work effort) {
-  const Table& table = root.table;
-  DisjointSets orbits(table.query_count);
-  if (root.worker.run.use(Technique::symmetry)) {
-    TableSymmetries(root, colour, effort).finder.find_orbits(orbits);
-  }
-  std::vector<int> representatives(table.query_count);
-  for (int q = 0; q < table.query_count; q++) {
-    representatives[table.queries[q].origin] = table.queries[orbits.find(q)].origin;
-  }
-  return representatives;
-}
 }  // namespace gicsolve

@@ -12,8 +12,8 @@
 #include <mutex>
 #include <optional>
 
-#include "finder.hpp"
 #include "stabiliser_chain.hpp"
+#include "whole_table.hpp"
 
 namespace gicsolve {
 struct Image {
@@ -28,8 +28,8 @@ class Group {
   Group(const Table& root, Run& run, ConceptColour colour)
       : root(root), colour(std::move(colour)), reservation(run), chain(run) {}
 
-  // Whether the class has so many concepts.
-  bool is_about(int size) const { return size == root.size; }
+  // Whether a set of this size holds all the concepts.
+  bool is_whole_problem(int size) const { return size == root.size; }
 
   // The generators, or null if there are none so far.
   const Symmetry* symmetry() const { return has_generators ? &*generators : nullptr; }
@@ -161,6 +161,7 @@ class Group {
            20 * Work(root.wide_count) * root.size;
   }
 
+  // Looks for one more generator. Once there are enough, or no more are found, they become the group's.
   void seek_generator(Worker& worker) {
     const Work work_before = search ? search->finder.work : 0;
     if (!search) {
@@ -200,14 +201,15 @@ class Group {
       }
       count += root.queries[q].answers;
     }
-    const std::size_t bytes = root.size * (2 * queries.size() + 64) + 4 * count * count +
-                              tuning::GENERATORS * Symmetry::bytes_per_generator(root, root.size);
-    if (count > tuning::GROUP_MAX_POINTS || !reservation.try_grow_to(bytes)) {
+    const std::size_t concept_bytes = root.size * (sizeof(Point) * queries.size() + 64);  // with `by_signature`
+    const std::size_t chain_bytes = 4 * count * count;
+    const std::size_t generator_bytes = tuning::GENERATORS * Symmetry::bytes_per_generator(root, root.size);
+    if (count > tuning::GROUP_MAX_POINTS || !reservation.try_grow_to(concept_bytes + chain_bytes + generator_bytes)) {
       return false;
     }
     points_per_concept = queries.size();
     concept_points.resize(root.size * points_per_concept);
-    const Words all_concepts = TableSymmetries::everything_in(root);
+    const Words all_concepts = set_below(root.size);
     Words part(root.words);
     for (std::size_t k = 0; k < queries.size(); k++) {
       for (int a = 0; a < root.queries[queries[k]].answers; a++) {
@@ -297,55 +299,5 @@ class Group {
     }
     return true;
   }
-};
-
-// Whether images pay on nodes that are alike, as one thread has seen them.
-class ImageBudget {
- public:
-  // Writes the state's image and returns true, if there is a group and that is worth the work.
-  bool try_find(Group& group, Subproblem& here, const Word* state, int size, Image& image) {
-    if (!group.is_ready(here.worker)) {
-      return false;
-    }
-    if (!try_pay(here.worker, Technique::images, group.work_for(size))) {
-      return false;
-    }
-    group.find_image(here, state, image);
-    return true;
-  }
-
-  // Pays for an image, or for another key that serves as one, and returns true, if that is worth the work.
-  bool try_pay(Worker& worker, Technique technique, Work work) {
-    const bool searching_is_cheaper = typical_work > 0 && typical_work < work;
-    if (worker.run.use(Technique::rationing) && (!budget.has_credit() || searching_is_cheaper)) {
-      return false;
-    }
-    budget.pay(work);
-    worker.spend(technique, work);
-    misses = std::min(misses + 1, tuning::SYMMETRY_MAX_FAILURES * tuning::IMAGE_MISSES_PER_FAILURE);
-    return true;
-  }
-
-  // The image's entry in the memo has settled a node.
-  void note_hit(Worker& worker, Technique technique = Technique::images) {
-    budget.earn(typical_work / tuning::IMAGE_SAVING_SHARE);
-    worker.prune(technique);
-    misses = 0;
-  }
-
-  // A node had to be searched, with or without an image, and that took so much work.
-  void note_search(Work work) {
-    budget.earn(work / (tuning::IMAGE_TRIAL_SHARE * (1 + misses / tuning::IMAGE_MISSES_PER_FAILURE)));
-    if (typical_work == 0) {
-      typical_work = work;
-    } else {
-      typical_work += (work - typical_work) / tuning::IMAGE_WORK_WINDOW;
-    }
-  }
-
- private:
-  EffortBudget budget{0};
-  int misses = 0;         // images since the last hit; the more, the less may be wasted on them
-  Work typical_work = 0;  // a running mean over those searches; 0 until there is one
 };
 }  // namespace gicsolve

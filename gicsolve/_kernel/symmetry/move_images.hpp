@@ -102,6 +102,7 @@ class MoveImages {
     }
   }
 
+  // Takes all the items if no fewer are wanted. Otherwise each is a random fraction of 32 bits, times their number.
   void draw_sample(std::size_t wanted) {
     const std::size_t size = members.size();
     sample.clear();

@@ -2,7 +2,7 @@
 #pragma once
 #include <memory>
 
-#include "group.hpp"
+#include "image_budget.hpp"
 #include "stabiliser.hpp"
 #include "swaps.hpp"
 
@@ -75,12 +75,13 @@ class Orbits {
         is_due(SWAPS, spent + typical, Swaps::likely_work(table, size, moves.size()))) {
       draw(SWAPS, open, [&] { find_swaps(); });
     }
-    // A look that was cut short has left the budget in debt, but is repeated at this node's own expense.
     Work likely = SymmetryFinder::likely_work(table, size, moves.size());
     if (descent.parent && descent.group && is_group_found() && use(Technique::stabilisers)) {
       likely *= tuning::SYMMETRY_DELAY_WITH_GROUP;  // as it seldom finds more than was handed down
     }
-    if (has_drawn[FINDER] ? spent >= look_again_at : is_due(FINDER, spent, likely)) {
+    // A look that was cut short has left the budget in debt, but is repeated at this node's own expense.
+    const bool is_time_to_look = has_drawn[FINDER] ? spent >= look_again_at : is_due(FINDER, spent, likely);
+    if (is_time_to_look) {
       look(open, rationed ? tuning::SYMMETRY_EFFORT_FACTOR * spent : UNLIMITED);
     }
   }
@@ -187,6 +188,7 @@ class Orbits {
     budgets[source].pay(here.worker.work - started, saved > 0);
   }
 
+  // Makes the rings of `next_in_orbit`. Exchanging the successors of two moves joins their rings.
   void link_orbits() {
     std::vector<int>& next = known->next_in_orbit;
     next.resize(table.query_count);
@@ -260,7 +262,10 @@ class Orbits {
     // The generators above keep what never changes, such as weights. But the errors that a concept can bear do change.
     Symmetry& symmetry = known->symmetry;
     const auto keeps_state = [&](const std::vector<int>& images) {
-      for (std::size_t item = 0; item < images.size() && table.prices.errors > 0; item++) {
+      if (table.prices.errors == 0) {
+        return true;
+      }
+      for (std::size_t item = 0; item < images.size(); item++) {
         if (colour(symmetry.members[item]) != colour(symmetry.members[images[item]])) {
           return false;
         }
@@ -283,10 +288,10 @@ class Orbits {
     spend(SWAPS, swaps.work);
   }
 
-  // The symmetries of the whole class are the group's. So the first node lets that look, which then serves all.
+  // The symmetries of all the concepts are the group's. So the first node lets that look, which then serves all.
   void look(Word* open, Work allowance) {
     look_again_at = UNLIMITED;
-    const bool is_first = descent.group && !descent.parent && descent.group->is_about(size);
+    const bool is_first = descent.group && !descent.parent && descent.group->is_whole_problem(size);
     if (is_first && use(Technique::stabilisers)) {
       const Work started = here.worker.work;
       const bool has_ended = descent.group->look_now(here.worker, allowance);

@@ -166,8 +166,7 @@ class Stabiliser {
 
   // A compacted table has one query for all that split its set alike, which stands in for the image.
   std::vector<int> apply_to_queries() {
-    std::vector<int> images(lower.table.query_count);
-    std::iota(images.begin(), images.end(), 0);
+    std::vector<int> images = numbers_below(lower.table.query_count);
     translate(images, lower.table, upper.table);
     for (const Generator* factor : product) {
       for (int& image : images) {

@@ -11,7 +11,6 @@
 //   swaps.hpp       tries to exchange two concepts at a time
 #pragma once
 #include <functional>
-#include <numeric>
 
 #include "../core/subproblem.hpp"
 
@@ -22,7 +21,7 @@ using ConceptColour = std::function<Wide(int)>;
 // Union-find. The least member of a set stands for it.
 class DisjointSets {
  public:
-  explicit DisjointSets(std::size_t size) : parents(size) { std::iota(parents.begin(), parents.end(), 0); }
+  explicit DisjointSets(std::size_t size) : parents(numbers_below(size)) {}
 
   int find(int member) {
     while (parents[member] != member) {
