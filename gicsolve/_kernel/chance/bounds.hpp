@@ -11,8 +11,8 @@ class QuickBounds {
   // Sets the state's bounds, its leader, and whether that is decided. The upper bound is the loss of stopping.
   void assess(State& state) {
     weigh_outputs(state);
-    double first = 0;
-    double second = 0;
+    double first = 0;   // the weight of the heaviest output
+    double second = 0;  // and of the next
     state.leader = -1;
     for (std::size_t i = 0; i < weights.size(); i++) {
       second = std::max(second, std::min(first, weights[i]));
@@ -24,12 +24,13 @@ class QuickBounds {
     const double stop = std::max(1 - first, 0.0);
     state.bounds = {stop, stop, Bounds::STOP};
 
-    // No answer favours one world over another by more than the least ratio.
+    // An answer scales the ratio of two worlds' weights by no less than `least_ratio`. So the leader may be too far
+    // ahead for the tests that are left to overtake it.
     state.is_decided = first * shrinkage(state.tests_left) > second * (1 + tuning::CHANCE_CLEAR_MARGIN);
     if (state.is_decided || state.tests_left == 0 || stop <= game.slack) {
       return;
     }
-    double lower = double(game.cheapest) * game.loss_per_unit;
+    double lower = game.loss_of(game.cheapest);
     if (worker.run.use(Technique::counting)) {
       const double by_information = information_bound();
       lower = std::max(lower + 1 - most_right(state.tests_left), by_information);
@@ -46,10 +47,10 @@ class QuickBounds {
 
   const Game& game;
   Worker& worker;
-  std::vector<double> weight_of;  // by output; all 0 between calls
-  std::vector<int> outputs;       // those that are right in some world alive
-  std::vector<double> weights;    // of those
-  std::vector<double> shrinkages{1};
+  std::vector<double> weight_of;           // by output; all 0 between calls
+  std::vector<int> outputs;                // those that are right in some world alive
+  std::vector<double> weights;             // of those
+  std::vector<double> shrinkages{1};       // the powers of the game's `least_ratio`
   std::vector<std::vector<Level>> levels;  // by the number of tests
   std::vector<double> leaf_counts;         // likewise
   std::vector<std::size_t> served;         // for each level, the outputs that have its leaves
@@ -118,6 +119,7 @@ class QuickBounds {
     return std::min(right, 1.0);
   }
 
+  // Sorts at least the heaviest `count` of the weights to the front.
   void sort_heaviest(std::size_t count) {
     const auto end = weights.begin() + std::ptrdiff_t(count);
     if (4 * count < weights.size()) {
@@ -127,6 +129,7 @@ class QuickBounds {
     }
   }
 
+  // The results of so many tosses of the coin, by the number of times that its unlikely side shows.
   const std::vector<Level>& levels_of(int tests) {
     const double likely = game.greatest_chance;
     for (int k = int(levels.size()); k <= tests; k++) {
@@ -141,9 +144,9 @@ class QuickBounds {
     return levels[tests];
   }
 
-  // Where tests add to the loss, at r for a nat at least. By Fano's inequality, a strategy with the error e among n
-  // outputs must learn all of their entropy H but h(e) + e log(n - 1). The least of e plus r times that, over all e,
-  // is r (H - log(1 + (n - 1) exp(-1 / r))).
+  // Suppose that each nat of information adds at least r to the loss. By Fano's inequality, a strategy with the error e
+  // among n outputs must learn all of their entropy H but h(e) + e log(n - 1). The least of e plus r times that, over
+  // all e, is r (H - log(1 + (n - 1) exp(-1 / r))).
   double information_bound() {
     const double rate = game.least_loss_per_nat;
     if (rate == 0 || !game.has_one_output) {

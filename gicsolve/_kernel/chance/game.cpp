@@ -34,40 +34,51 @@ Extremes extremes_of(const Test& test) {
 void Game::prepare() {
   least_loss_per_nat = 1;  // any lower rate is as valid, and a higher one would magnify rounding
   for (Test& test : tests) {
-    most_answers = std::max(most_answers, test.answer_count);
-    cheapest = std::min(cheapest, test.price);
-    cheapest_totals.push_back(test.price);
-    for (const std::vector<Outcome>& kind : test.kinds) {
-      test.entropies.push_back(0);
-      for (const Outcome& outcome : kind) {
-        test.entropies.back() += entropy_term(outcome.chance);
-        greatest_numerator = std::max(greatest_numerator, outcome.numerator);
-      }
-    }
-
-    // A test tells at most the entropy of its answer, less the part that is noise.
-    double most_information = std::log(test.answer_count) + tuning::CHANCE_CLEAR_MARGIN;
-    if (test.is_sure()) {
-      greatest_chance = 1;
-      greatest_numerator = denominator;
-      least_ratio = 0;
-    } else {
-      is_sure = false;
-      most_information -= *std::min_element(test.entropies.begin(), test.entropies.end());
-      const Extremes extremes = extremes_of(test);
-      for (int answer = 0; answer < test.answer_count; answer++) {
-        if (extremes.greatest[answer] > 0) {
-          greatest_chance = std::max(greatest_chance, extremes.greatest[answer]);
-          least_ratio = std::min(least_ratio, extremes.least[answer] / extremes.greatest[answer]);
-        }
-      }
-    }
-    least_loss_per_nat = std::min(least_loss_per_nat, double(test.price) * loss_per_unit / most_information);
+    note_test(test);
   }
   greatest_numerator = std::max(greatest_numerator, denominator - greatest_numerator);
   std::sort(cheapest_totals.begin(), cheapest_totals.end());
   std::partial_sum(cheapest_totals.begin(), cheapest_totals.end(), cheapest_totals.begin());
+  note_outputs();
+  // Four roundings, of 2^-53 each, for every term that a sum over worlds, outputs or answers can have, and some more.
+  slack = std::ldexp(world_count + output_count + most_answers + 64, -51);
+  lay_out_keys(/*worlds_may_die=*/least_ratio == 0);
+}
 
+// Fills in the test's entropies, and takes it into the extremes over all tests.
+void Game::note_test(Test& test) {
+  most_answers = std::max(most_answers, test.answer_count);
+  cheapest = std::min(cheapest, test.price);
+  cheapest_totals.push_back(test.price);
+  for (const std::vector<Outcome>& kind : test.kinds) {
+    test.entropies.push_back(0);
+    for (const Outcome& outcome : kind) {
+      test.entropies.back() += entropy_term(outcome.chance);
+      greatest_numerator = std::max(greatest_numerator, outcome.numerator);
+    }
+  }
+
+  // A test tells at most the entropy of its answer, less the part that is noise.
+  double most_information = std::log(test.answer_count) + tuning::CHANCE_CLEAR_MARGIN;
+  if (test.is_sure()) {
+    greatest_chance = 1;
+    greatest_numerator = denominator;
+    least_ratio = 0;
+  } else {
+    is_sure = false;
+    most_information -= *std::min_element(test.entropies.begin(), test.entropies.end());
+    const Extremes extremes = extremes_of(test);
+    for (int answer = 0; answer < test.answer_count; answer++) {
+      if (extremes.greatest[answer] > 0) {
+        greatest_chance = std::max(greatest_chance, extremes.greatest[answer]);
+        least_ratio = std::min(least_ratio, extremes.least[answer] / extremes.greatest[answer]);
+      }
+    }
+  }
+  least_loss_per_nat = std::min(least_loss_per_nat, loss_of(test.price) / most_information);
+}
+
+void Game::note_outputs() {
   std::vector<int> worlds_served(output_count, 0);
   for (const std::vector<int>& outputs : outputs_of) {
     has_one_output = has_one_output && outputs.size() == 1;
@@ -76,8 +87,6 @@ void Game::prepare() {
     }
   }
   shares_outputs = *std::max_element(worlds_served.begin(), worlds_served.end()) > 1;
-  slack = std::ldexp(world_count + output_count + most_answers + 64, -51);
-  lay_out_keys(/*worlds_may_die=*/least_ratio == 0);
 }
 
 // Without repeats, a test's tally is its answer plus 1. With them each answer has a count, but two that cancel share
@@ -98,7 +107,7 @@ void Game::lay_out_keys(bool worlds_may_die) {
       bit += answer_bits(test);
     }
   }
-  alive_at = (bit + 63) / 64;
+  alive_at = divide_rounding_up(bit, 64);
   key_words = alive_at + (worlds_may_die ? words_for(world_count) : 0);
 }
 
@@ -111,14 +120,14 @@ State Game::start(const std::vector<double>& weights, Cost budget, Word scope) c
   }
   if (has_one_output) {
     std::stable_sort(state.alive.begin(), state.alive.end(), [&](const Weighted& one, const Weighted& other) {
-      return outputs_of[one.world][0] < outputs_of[other.world][0];
+      return output_of(one.world) < output_of(other.world);
     });
   }
   state.budget = budget;
   state.tests_left = tests_left(budget, 0);
   state.key.words.assign(key_words, 0);
-  state.key.words[0] = scope;
-  state.key.words[1] = Word(budget);
+  state.key.words[SCOPE_AT] = scope;
+  state.key.words[BUDGET_AT] = Word(budget);
   write_alive(state);
   state.key.seal();
   return state;
@@ -155,7 +164,7 @@ void Game::write_key(State& child, const State& parent, int number) const {
   const Test& test = tests[number];
   Words& words = child.key.words;
   words = parent.key.words;
-  words[1] = Word(child.budget);
+  words[BUDGET_AT] = Word(child.budget);
   for (const int setup : test.setups) {
     add(&words[SETUPS_AT], setup);
   }

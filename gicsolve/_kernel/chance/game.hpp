@@ -70,7 +70,7 @@ struct State {
   std::vector<Weighted> alive;  // the worlds that are still possible; those of one output stand together
   Cost budget = 0;              // what is left of it, or UNLIMITED
   int depth = 0;                // the tests made
-  Word made = 0;                // the set of those, as far as it fits one word
+  Word made = 0;                // the set of those; it means nothing in a game of more than 64 tests
   int tests_left = 0;           // no strategy can make more useful ones
   int answer = -1;              // the last
   double chance = 1;            // of that answer
@@ -109,15 +109,27 @@ class Game {
   bool is_sure = true;            // whether every test is
   bool has_one_output = true;     // whether every world has just one
   bool shares_outputs = false;    // whether some output is right in several worlds
-  Cost cheapest = UNLIMITED;      // test
+  Cost cheapest = UNLIMITED;      // the least price of a test
   double least_loss_per_nat = 0;  // no test gives information more cheaply
   double slack = 0;               // losses that differ by less are taken to be equal
 
   void prepare();
 
+  // What paying this price adds to a loss.
+  double loss_of(Cost price) const { return double(price) * loss_per_unit; }
+
+  // These two are for a game that `has_one_output`.
+  int output_of(int world) const { return outputs_of[world][0]; }
+  // Whether the world at this place is the last alive that has its output.
+  bool ends_output(const State& state, std::size_t place) const {
+    return !shares_outputs || place + 1 == state.alive.size() ||
+           output_of(state.alive[place].world) != output_of(state.alive[place + 1].world);
+  }
+
   // Returns the state before any test. Worlds of weight 0 are left out.
   State start(const std::vector<double>& weights, Cost budget, Word scope) const;
 
+  // The most tests that can still be of use, after so many have been made.
   int tests_left(Cost budget, int depth) const;
 
   // Returns what a test costs now, with its unpaid set-ups; or UNLIMITED if it may not be made again.
@@ -130,11 +142,17 @@ class Game {
   double tolerance(int depth) const;
 
  private:
-  static constexpr int SETUPS_AT = 2;  // the word of a key, after the scope and the budget
-  std::size_t alive_at = 0;            // likewise
+  // The words of a key at which its parts start.
+  static constexpr int SCOPE_AT = 0;
+  static constexpr int BUDGET_AT = 1;
+  static constexpr int SETUPS_AT = 2;
+  std::size_t alive_at = 0;
+
   std::size_t key_words = 0;
   std::vector<Cost> cheapest_totals;  // what the cheapest 1, 2, ... tests cost together
 
+  void note_test(Test& test);
+  void note_outputs();
   void lay_out_keys(bool worlds_may_die);
   void write_alive(State& state) const;
 };

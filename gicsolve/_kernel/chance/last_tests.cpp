@@ -1,11 +1,11 @@
 #include "last_tests.hpp"
 
 #include <numeric>
-#include <string_view>
 
 namespace gicsolve::chance {
 namespace {
 constexpr Cost NEVER = UNLIMITED + 1;  // a price above every budget
+constexpr double NO_HOPE = -2;         // where the hope starts for a test that cannot be made, so that it comes last
 
 // As in core/loops.cpp, each loop is written once and inlined into a function for each kind of processor.
 template <class Registers>
@@ -88,11 +88,10 @@ GICSOLVE_LANE_LOOPS(avx512, [[gnu::target("avx512f,avx512vl")]], 8)
 // The loops for the same instructions as the run's others.
 LaneLoops loops_for([[maybe_unused]] const Run& run) {
 #ifdef __x86_64__
-  const std::string_view level = run.loops.name;
-  if (level == "avx512") {
+  if (run.loops.level == VectorLevel::avx512) {
     return avx512::LOOPS;
   }
-  if (level == "avx2") {
+  if (run.loops.level == VectorLevel::avx2) {
     return avx2::LOOPS;
   }
 #endif
@@ -101,7 +100,7 @@ LaneLoops loops_for([[maybe_unused]] const Run& run) {
 }  // namespace
 
 Lanes::Lanes(const Game& game, const Settings& settings)
-    : answers(game.most_answers), stride((int(game.tests.size()) + WIDEST - 1) / WIDEST * WIDEST) {
+    : answers(game.most_answers), stride(round_up_to_vectors(int(game.tests.size()))) {
   const std::size_t cells = std::size_t(game.world_count) * answers * stride;
   const bool fits = cells * sizeof(double) <= settings.memory_bytes / tuning::CHANCE_LANES_MEMORY_SHARE;
   const bool suits = game.has_one_output && game.setup_prices.empty() && answers <= tuning::CHANCE_MAX_LANE_ANSWERS;
@@ -111,7 +110,7 @@ Lanes::Lanes(const Game& game, const Settings& settings)
   chances.assign(cells, 0);
   losses.assign(stride, 0);
   for (int test = 0; test < int(game.tests.size()); test++) {
-    losses[test] = double(game.tests[test].price) * game.loss_per_unit;
+    losses[test] = game.loss_of(game.tests[test].price);
     for (int world = 0; world < game.world_count; world++) {
       game.tests[test].for_each_answer(world, [&](int answer, double chance) {
         chances[(std::size_t(world) * answers + answer) * stride + test] = chance;
@@ -152,20 +151,18 @@ void LastTests::solve(State& state, double limit) {
   }
 }
 
-// A strategy with n leaves gains at most the weight of its lightest output, with that of the n - 1 heaviest.
+// A strategy with n leaves gains at most the weight of its lightest output, plus that of the n - 1 heaviest. So an
+// output that is too light to reach the target in this way is left out of `rows`.
 void LastTests::keep_heavy_outputs(const State& state, double target) {
-  const auto output_at = [&](std::size_t i) { return game.outputs_of[state.alive[i].world][0]; };
-  const auto ends_output = [&](std::size_t i) {
-    return !game.shares_outputs || i + 1 == state.alive.size() || output_at(i) != output_at(i + 1);
-  };
-  heaviest.assign((state.tests_left == 2 ? lanes.answers * lanes.answers : lanes.answers) - 1, 0);
+  const int leaves = state.tests_left == 2 ? lanes.answers * lanes.answers : lanes.answers;
+  heaviest.assign(leaves - 1, 0);
   output_weights.clear();
   double sum = 0;
   for (std::size_t i = 0; i < state.alive.size(); i++) {
     sum += state.alive[i].weight;
-    if (ends_output(i)) {
+    if (game.ends_output(state, i)) {
       output_weights.push_back(sum);
-      for (double& held : heaviest) {
+      for (double& held : heaviest) {  // an insertion without a branch
         const double lesser = std::min(held, sum);
         held = std::max(held, sum);
         sum = lesser;
@@ -177,7 +174,7 @@ void LastTests::keep_heavy_outputs(const State& state, double target) {
   rows.clear();
   std::size_t output = 0;
   for (std::size_t i = 0; i < state.alive.size(); i++) {
-    const bool is_last = ends_output(i);
+    const bool is_last = game.ends_output(state, i);
     if (output_weights[output] > least) {
       rows.push_back({lanes.row(state.alive[i].world), state.alive[i].weight, is_last});
     }
@@ -191,7 +188,7 @@ void LastTests::keep_heavy_outputs(const State& state, double target) {
 void LastTests::try_two_tests(State& state, double target) {
   loops.two_heaviest(rows, int(first.size()), first.data(), second.data());
   for (int test = 0; test < int(hopes.size()); test++) {
-    hopes[test] = prices[test] <= state.budget ? -lanes.losses[test] : -2;
+    hopes[test] = prices[test] <= state.budget ? -lanes.losses[test] : NO_HOPE;
   }
   for (int answer = 0; answer < lanes.answers; answer++) {
     for (int test = 0; test < int(hopes.size()); test++) {
@@ -217,7 +214,8 @@ void LastTests::try_two_tests(State& state, double target) {
   }
 }
 
-// The most that one more test can gain after a lane's answer. With two answers, each of two outputs has only one.
+// The most that one more test can gain after a lane's answer: each of its answers names one output. With two answers,
+// an output that is named by only one of them keeps at most the greatest chance of its weight.
 double LastTests::hope_after(int lane) const {
   if (lanes.answers == 2) {
     return std::max(first[lane], game.greatest_chance * (first[lane] + second[lane]));
@@ -228,7 +226,7 @@ double LastTests::hope_after(int lane) const {
 // Returns the greatest gain that starts with this test, or any number up to the target if that is not above it.
 double LastTests::gain_from(const State& state, int test, double target) {
   const Cost price = prices[test];
-  const Cost budget = state.budget == UNLIMITED ? UNLIMITED : state.budget - price;
+  const Cost budget = budget_after(state.budget, price);
   if (!game.repeat) {
     prices[test] = NEVER;
   }
@@ -247,6 +245,7 @@ double LastTests::gain_from(const State& state, int test, double target) {
 // Returns the greatest gain after a lane's answer. If that is not above the target, it may return less.
 double LastTests::gain_after(const State& state, int lane, Cost budget, double target) {
   target = std::max(target, first[lane]);
+  // By the argument of `hope_after`, an output must be heavier than this to take part in a gain above the target.
   double least = target - (lanes.answers - 1) * first[lane];
   if (lanes.answers == 2) {
     least = target / game.greatest_chance - first[lane];

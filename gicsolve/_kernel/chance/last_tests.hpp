@@ -6,9 +6,8 @@
 #include "game.hpp"
 
 namespace gicsolve::chance {
-// The chances of a game, laid out for that. All threads share it.
+// The chances of a game, laid out for that: each answer of each test has a *lane*. All threads share it.
 struct Lanes {
-  static constexpr int WIDEST = 8;  // lanes in a vector
   int answers = 0;
   int stride = 0;               // the tests, rounded up to whole vectors
   std::vector<double> chances;  // by world, answer and test; empty if the game does not suit
@@ -51,15 +50,15 @@ class LastTests {
   const Lanes& lanes;
   Worker& worker;
   const LaneLoops loops;
-  std::vector<Cost> prices;  // in this state; above every budget for a test that cannot be made
-  std::vector<Row> rows;     // of the outputs that may matter
-  std::vector<Row> last_rows;
-  std::vector<double> output_weights;
-  std::vector<double> heaviest;
-  std::vector<double> gains;
-  std::vector<double> first;
-  std::vector<double> second;
-  std::vector<double> hopes;  // for each test, the most that starting with it may gain
+  std::vector<Cost> prices;            // in this state; above every budget for a test that cannot be made
+  std::vector<Row> rows;               // of the outputs that may matter
+  std::vector<Row> last_rows;          // likewise, after the answer to the first of two tests
+  std::vector<double> output_weights;  // in the order of the worlds alive
+  std::vector<double> heaviest;        // the greatest few of those, falling
+  std::vector<double> gains;           // by test
+  std::vector<double> first;           // by lane: the weight of the heaviest output after its answer
+  std::vector<double> second;          // and that of the next heaviest
+  std::vector<double> hopes;           // for each test, the most that starting with it may gain
 
   void keep_heavy_outputs(const State& state, double target);
   void try_two_tests(State& state, double target);

@@ -12,13 +12,11 @@
 namespace gicsolve::chance {
 class PairBound {
  public:
-  static constexpr int LEAST_TESTS_LEFT = 5;  // nearer to the end, the bound took longer than the search that it saved
-
   PairBound(const Game& game, Worker& worker) : game(game), worker(worker), memory(worker.run) {}
 
   bool applies() const {
-    return !game.repeat && game.has_one_output && !game.is_sure && game.tests.size() <= 64 &&
-           game.world_count <= MOST_WORLDS && worker.run.use(Technique::close_pairs);
+    const bool is_small = game.tests.size() <= MOST_TESTS && game.world_count <= tuning::CHANCE_MAX_PAIR_WORLDS;
+    return is_small && !game.repeat && game.has_one_output && !game.is_sure && worker.run.use(Technique::close_pairs);
   }
 
   // Each world is joined to a heavier one: the heaviest of all, or the one that is most like it.
@@ -27,9 +25,9 @@ class PairBound {
       compare_worlds();
     }
     // The curves can be made again, so they leave half of the scratch memory to what the search cannot do without.
-    const std::int64_t spare_bytes =
-        worker.run.free_scratch_bytes - worker.run.memory_bytes / 16 * tuning::SCRATCH_EIGHTHS;
-    if (spare_bytes < 0 || !memory.try_grow_to(std::int64_t(curve_count * sizeof(Curve)))) {
+    const std::int64_t scratch_bytes = worker.run.memory_bytes / 8 * tuning::SCRATCH_EIGHTHS;
+    if (worker.run.free_scratch_bytes < scratch_bytes / 2 ||
+        !memory.try_grow_to(std::int64_t(curve_count * sizeof(Curve)))) {
       forget_curves();
     }
     list_heaviest(state);
@@ -55,7 +53,7 @@ class PairBound {
   }
 
  private:
-  static constexpr int MOST_WORLDS = 256;
+  static constexpr std::size_t MOST_TESTS = 64;  // so that a set of them is one word
 
   // The least error between two worlds of weights 1 and r is concave in r, so a chord lies below it. It is kept at
   // 2^FINENESS values of r in each octave, which are the floats whose other bits are 0.
@@ -82,8 +80,9 @@ class PairBound {
     }
 
    private:
-    static constexpr int CUT = 52 - FINENESS;
-    static constexpr Word FIRST = Word(1023 - OCTAVES) << FINENESS;
+    // A double has 52 bits of mantissa, below an exponent with the bias 1023.
+    static constexpr int CUT = 52 - FINENESS;  // its low bits, which say where it lies between two points
+    static constexpr Word FIRST = Word(1023 - OCTAVES) << FINENESS;  // the other bits of the first point
   };
 
   struct Pair {
@@ -97,7 +96,7 @@ class PairBound {
   MemoryReservation memory;
   std::vector<Pair> pairs;
   std::size_t curve_count = 0;
-  std::vector<Weighted> heaviest;  // world of each output, by falling weight
+  std::vector<Weighted> heaviest;  // the heaviest world of each output, by falling weight
 
   Pair& pair_of(int one, int other) {
     return pairs[std::size_t(std::min(one, other)) * game.world_count + std::max(one, other)];
@@ -143,7 +142,7 @@ class PairBound {
   void list_heaviest(const State& state) {
     heaviest.clear();
     for (const Weighted& each : state.alive) {
-      if (heaviest.empty() || game.outputs_of[heaviest.back().world][0] != game.outputs_of[each.world][0]) {
+      if (heaviest.empty() || game.output_of(heaviest.back().world) != game.output_of(each.world)) {
         heaviest.push_back(each);
       } else if (each.weight > heaviest.back().weight) {
         heaviest.back() = each;
@@ -162,6 +161,7 @@ class PairBound {
     return one.weight * curve_of(one.world, other.world, left).at(other.weight / one.weight);
   }
 
+  // The curve of two worlds if all these tests are made. It follows from that without the first of them.
   const Curve& curve_of(int one, int other, Word tests) {
     std::unordered_map<Word, Curve>& curves = pair_of(one, other).curves;
     if (const auto place = curves.find(tests); place != curves.end()) {

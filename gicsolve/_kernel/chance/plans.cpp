@@ -1,10 +1,11 @@
 #include "plans.hpp"
 
+#include <map>
+
 namespace gicsolve::chance {
 namespace {
-constexpr double NO_LIMIT = 2;           // above every loss
-constexpr int MOST_LEAF_BITS = 62;       // so that the leaves can be counted in a word
-constexpr std::size_t STEP_BYTES = 300;  // with its entry in a map, but without the key
+constexpr double NO_LIMIT = 2;      // above every loss
+constexpr int MOST_LEAF_BITS = 62;  // so that the leaves can be counted in a word
 
 // The steps made so far, and the memory that they take.
 class Steps {
@@ -12,7 +13,7 @@ class Steps {
   explicit Steps(Run& run) : memory(run) {}
 
   int add(Step step, std::size_t key_words) {
-    bytes += STEP_BYTES + sizeof(Word) * (key_words + step.next.size());
+    bytes += tuning::PLAN_STEP_BYTES + sizeof(Word) * (key_words + step.next.size());
     memory.grow_to(bytes);
     steps.push_back(std::move(step));
     return int(steps.size()) - 1;
@@ -47,6 +48,7 @@ class Steps {
   std::size_t bytes = 0;
 };
 
+// Follows the moves that floating point prefers.
 class Reader {
  public:
   struct Found {
@@ -69,7 +71,7 @@ class Reader {
     if (step.test != Bounds::STOP) {
       const Move move{step.test, search.game.price(state, step.test), 0};
       search.split(state, move);
-      loss = double(move.price) * search.game.loss_per_unit;
+      loss = search.game.loss_of(move.price);
       for (State& child : search.frame_of(state).children) {
         search.game.write_key(child, state, move.test);
         const Found below = read(child);
@@ -85,6 +87,7 @@ class Reader {
   std::map<Words, Found> known;
 };
 
+// Follows every move that may be the best, and compares them in whole numbers.
 class ExactReader {
  public:
   // A loss in the unit of the state's weights: `numerator`, over the game's denominator to the power `scale`.
@@ -172,7 +175,8 @@ class ExactReader {
     if (loss.numerator.is_zero()) {
       return true;
     }
-    if (!game.unit_price.is_zero() || tests * int(std::bit_width(unsigned(game.most_answers - 1))) > MOST_LEAF_BITS) {
+    const int leaf_bits = tests * int(std::bit_width(unsigned(game.most_answers - 1)));
+    if (!game.unit_price.is_zero() || leaf_bits > MOST_LEAF_BITS) {
       return false;
     }
     const Natural unlikely = game.denominator - game.greatest_numerator;

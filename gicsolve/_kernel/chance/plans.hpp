@@ -2,11 +2,15 @@
 //
 // Either walks down from the root, and asks the search about each state. That is mostly a look at the memo.
 #pragma once
-#include <map>
-
 #include "search.hpp"
 
 namespace gicsolve::chance {
+// A test with the step that follows each answer, or a leaf. An answer that no world of the state gives has none.
+struct Step {
+  int test = Bounds::STOP;
+  std::vector<std::pair<int, int>> next;  // each answer, with the place of its step
+};
+
 // Each step stands after all those that follow it, so the root is the last.
 struct Plan {
   std::vector<Step> steps;

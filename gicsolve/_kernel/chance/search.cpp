@@ -38,7 +38,7 @@ State Search::start(const std::vector<double>& weights, Cost budget) {
   State state = game.start(weights, budget, scope.number);
   quick.assess(state);
   uses_pairs = false;
-  if (pairs.applies() && state.tests_left >= PairBound::LEAST_TESTS_LEFT && scope.width == 0) {
+  if (pairs.applies() && state.tests_left >= tuning::CHANCE_MIN_PAIR_TESTS && scope.width == 0) {
     const double by_volume = state.bounds.lower;
     bound_by_pairs(state);
     uses_pairs = state.bounds.lower > by_volume;
@@ -47,7 +47,7 @@ State Search::start(const std::vector<double>& weights, Cost budget) {
 }
 
 void Search::bound_by_pairs(State& state) {
-  const double least = double(game.cheapest) * game.loss_per_unit + pairs.least_error(state);
+  const double least = game.loss_of(game.cheapest) + pairs.least_error(state);
   state.bounds.lower = std::max(state.bounds.lower, std::min(least, state.bounds.upper));
 }
 
@@ -104,12 +104,13 @@ void Search::try_moves(State& state, double limit) {
   }
   Bounds& bounds = state.bounds;
   double least = bounds.upper;  // of the moves' lower bounds
-  const std::size_t count = moves.size();
+  const std::size_t deferred_from = moves.size();
+  // An expected work of 0 is one that is not known, and counts as large.
   const Work expected_work = state.tests_left >= tuning::CHANCE_MIN_SHARED_TESTS ? 0 : 1;
   for (std::size_t i = 0; i < moves.size(); i++) {
     const Move move = moves[i];
     const Word task = mix(state.key.hash + Word(move.test));
-    if (i < count && worker.should_defer(task, expected_work)) {
+    if (i < deferred_from && worker.should_defer(task, expected_work)) {
       moves.push_back(move);
       continue;
     }
@@ -134,7 +135,7 @@ double Search::try_move(const State& state, const Move& move, double limit) {
   split(state, move);
   Frame& frame = frame_of(state);
   const auto lower_bound = [&] {
-    double sum = double(move.price) * game.loss_per_unit;
+    double sum = game.loss_of(move.price);
     for (const State& child : frame.children) {
       sum += child.chance * child.bounds.lower;
     }
@@ -147,7 +148,7 @@ double Search::try_move(const State& state, const Move& move, double limit) {
   for (State& child : frame.children) {
     game.write_key(child, state, move.test);
     if (child.bounds.lower < child.bounds.upper) {
-      if (!recall(child) && uses_pairs && child.tests_left >= PairBound::LEAST_TESTS_LEFT) {
+      if (!recall(child) && uses_pairs && child.tests_left >= tuning::CHANCE_MIN_PAIR_TESTS) {
         bound_by_pairs(child);
       }
       if (lower_bound() >= limit) {  // which spares the other children their look at the memo
@@ -209,7 +210,7 @@ void Search::list_moves(const State& state) {
 // What the answer tells about the right output; or about the world, where a world may have several.
 double Search::information(const State& state, const Test& test) {
   const bool by_output = game.has_one_output && game.shares_outputs;
-  double noise = 0;
+  double noise = 0;  // the entropy that the answer has even if that is known
   for (std::size_t i = 0; i < state.alive.size(); i++) {
     const Weighted& each = state.alive[i];
     test.for_each_answer(each.world, [&](int answer, double chance) {
@@ -220,8 +221,7 @@ double Search::information(const State& state, const Test& test) {
     });
     if (!by_output) {
       noise += test.is_sure() ? 0 : each.weight * test.entropies[test.kind_of[each.world]];
-    } else if (i + 1 == state.alive.size() ||
-               game.outputs_of[each.world][0] != game.outputs_of[state.alive[i + 1].world][0]) {
+    } else if (game.ends_output(state, i)) {
       noise += take_entropy(output_weights, output_answers);
     }
   }
@@ -250,7 +250,7 @@ void Search::split(const State& state, const Move& move) {
     child_of[child.answer] = -1;
   }
 
-  const Cost budget = state.budget == UNLIMITED ? UNLIMITED : state.budget - move.price;
+  const Cost budget = budget_after(state.budget, move.price);
   const int tests_left = game.tests_left(budget, state.depth + 1);
   std::size_t bytes = frame.moves.capacity() * sizeof(Move);
   for (State& child : frame.children) {
@@ -271,7 +271,7 @@ void Search::split(const State& state, const Move& move) {
     child.reach = state.reach * chance;
     child.budget = budget;
     child.depth = state.depth + 1;
-    child.made = state.made | Word{1} << (move.test % 64);
+    child.made = state.made | (Word{1} << (move.test % 64));
     child.tests_left = tests_left;
     worker.spend(Technique::moves, 20 + 4 * Work(child.alive.size()));
     quick.assess(child);

@@ -3,7 +3,7 @@
 //   loss(state) = min(the weight that the best output gets wrong,
 //                     min over tests of: its price + the sum over its answers of chance * loss(the state after it)).
 //
-// It works in floating point, so its losses are right only to within `Game::tolerance`. exact.hpp settles the rest.
+// It works in floating point, so its losses are right only to within `Game::tolerance`. plans.hpp settles the rest.
 #pragma once
 #include <deque>
 
@@ -18,12 +18,6 @@ struct Scope {
   int width = 0;               // if not 0, only so many tests are tried in a state, those that tell most first
   double negligible = 0;       // a state that can change the whole loss by less than this is not searched
   bool is_optimistic = false;  // whether such a state counts with its lower bound; otherwise the strategy stops there
-};
-
-// A test with the step that follows each answer, or a leaf. An answer that no world of the state gives has none.
-struct Step {
-  int test = Bounds::STOP;
-  std::vector<std::pair<int, int>> next;
 };
 
 // Thrown if a weight gets too small for floating point.
@@ -44,7 +38,7 @@ class Search {
     std::vector<State> spare;   // grows, so that the states keep their memory
     std::span<State> children;  // of the move that is being tried
     std::vector<State*> order;  // in which they are searched
-    std::size_t bytes = 0;
+    std::size_t bytes = 0;      // the most that it has taken
   };
 
   const Game& game;
@@ -53,6 +47,7 @@ class Search {
 
   Search(const Game& game, const Lanes& lanes, Worker& worker);
 
+  // The state before any test, with its quick bounds.
   State start(const std::vector<double>& weights, Cost budget);
 
   // Tightens the state's bounds until they meet, or the lower one reaches the limit.
@@ -81,8 +76,8 @@ class Search {
   std::vector<int> child_of;           // by answer; all -1 between calls
   std::vector<double> answer_weights;  // all 0 between calls
   std::vector<double> output_weights;  // likewise, by answer, for one output
-  std::vector<int> answers;
-  std::vector<int> output_answers;
+  std::vector<int> answers;            // those whose `answer_weights` are not 0
+  std::vector<int> output_answers;     // likewise for `output_weights`
 
   bool is_enough(const Bounds& bounds, double limit) const {
     return bounds.lower >= std::min(limit, bounds.upper) - game.slack;

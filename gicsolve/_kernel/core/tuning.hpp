@@ -197,10 +197,12 @@ constexpr Work BATCH_GROUP_EFFORT = 400'000'000;    // ticks for finding the sym
 constexpr Work BATCH_GROUP_PAYOFF = 20;             // times the work of finding them that a cell is tried without
 constexpr std::size_t GREEDY_BATCH_CELLS = 256;     // cells by which a greedy batch picks its next query
 constexpr Work GREEDY_ROUNDS_EFFORT = 300'000'000;  // ticks for greedy strategies of several rounds
-constexpr Work ROUNDS_FIRST_TURN = 200'000;         // ticks for each method's first turn; turns then double
-constexpr Work ROUNDS_LONGEST_TURN = 40'000'000;    // up to this
-constexpr Work ROUNDS_PATIENCE = 8;                 // turns for which a task that cannot be divided may first run
-constexpr Work SWAP_SHARE = 2;                      // the local search gets one part in so many of a turn
+constexpr double GREEDY_ROUNDS_DECAY = 0.75;        // factor by which the rounds fall from one of those to the next
+constexpr Cost ROUNDS_STRIDE_CUT = 4;        // factor by which the lower bound's stride shrinks after a hard budget
+constexpr Work ROUNDS_FIRST_TURN = 200'000;  // ticks for each method's first turn; turns then double
+constexpr Work ROUNDS_LONGEST_TURN = 40'000'000;  // up to this
+constexpr Work ROUNDS_PATIENCE = 8;               // turns for which a task that cannot be divided may first run
+constexpr Work SWAP_SHARE = 2;                    // the local search gets one part in so many of a turn
 
 // ---- The total and the size: how the effort is divided
 
@@ -279,7 +281,9 @@ constexpr int CHANCE_MAX_VOLUME_TESTS = 64;  // tests left, up to which the volu
 constexpr int CHANCE_MAX_LANE_ANSWERS = 4;   // answers of a test, up to which the last tests are tried in vectors
 constexpr std::size_t CHANCE_LANES_MEMORY_SHARE = 16;  // their table may take one part in so many of the memory
 constexpr int CHANCE_MIN_SHARED_TESTS = 4;             // tests left, from which threads keep out of each other's moves
-constexpr double CHANCE_CLEAR_MARGIN = 1e-9;           // a difference that rounding cannot have made
+constexpr int CHANCE_MIN_PAIR_TESTS = 5;        // tests left, from which the bound by pairs saves more than it takes
+constexpr int CHANCE_MAX_PAIR_WORLDS = 256;     // worlds, up to which that bound compares every pair
+constexpr double CHANCE_CLEAR_MARGIN = 1e-9;    // a difference that rounding cannot have made
 constexpr double CHANCE_LEAST_WEIGHT = 1e-280;  // a search stops at a lighter world, as floating point would lose it
 
 // ---- Games on items
