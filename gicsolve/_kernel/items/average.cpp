@@ -13,7 +13,7 @@ Cost Average::total_depth(Cost leaves, Cost roots) const {
     depth++;
   }
   const Cost surplus = std::max<Cost>(leaves - nodes_at_depth, 0);
-  const Cost split_nodes = (surplus + width - 2) / (width - 1);
+  const Cost split_nodes = divide_rounding_up(surplus, width - 1);
   return depth * leaves + surplus + split_nodes;
 }
 

@@ -63,6 +63,8 @@ class Counting {
     }
   }
 
+  Cost least_cost(const State& state) { return least_queries(state) * game.cheapest_price(); }
+
   // The volume of survivors, counted by their lives, once each has lost so many.
   static Wide volume(const Row& row, std::span<const int> by_lives, int lost) {
     Wide total = 0;

@@ -23,15 +23,20 @@ void Moves::prepare(const Position& given) {
     sums[place].is_counted = true;
     counted_by_lives[state[place].lives]++;
   });
+  list_blocks();
+  start_sums();
+}
+
+void Moves::list_blocks() {
   block_of.clear();
-  const int items = int(given.items.size());
-  for (int first = 0, end = 1; end <= items; end++) {
-    if (end == items || given.starts_block(end)) {
+  const int items = int(position->items.size());
+  int first = 0;
+  for (int end = 1; end <= items; end++) {
+    if (end == items || position->starts_block(end)) {
       block_of.resize(end, {first, end});
       first = end;
     }
   }
-  start_sums();
 }
 
 void Moves::start_sums() {
@@ -41,8 +46,8 @@ void Moves::start_sums() {
   weights.assign(game.answer_count, 0);
   counted.assign(std::size_t(game.answer_count) * layers, 0);
   for (const auto [place, value] : position->holders) {
-    sums[place].low += std::min(value * least_coefficient, value * greatest_coefficient);
-    sums[place].high += std::max(value * least_coefficient, value * greatest_coefficient);
+    sums[place].low += least_term(value);
+    sums[place].high += greatest_term(value);
   }
   unsettled = int(sums.size());
   for (Sum& sum : sums) {
@@ -82,6 +87,7 @@ void Moves::extend(int item, Role least_role) {
     }
     return;
   }
+  // Spare items get no turn. Some survivor is unsettled, so some item is not spare.
   for (;; item++) {
     if (position->starts_block(item)) {
       least_role = 0;
@@ -101,7 +107,7 @@ void Moves::extend(int item, Role least_role) {
     if (filter.shares_blocks && position->items[item].lives > 0 && !is_in_share(item, role)) {
       continue;
     }
-    const int left = block_of[item].second - item;
+    const int left = block_of[item].end - item;
     const int count = role == game.role_count() - 1 ? left : std::clamp(step, 1, left);
     const int offer = next_offer(role, count);
     if (offer < 0) {
@@ -150,9 +156,7 @@ void Moves::for_each_holder(const Choice& choice, auto visit) {
   const int coefficient = game.coefficients[choice.role];
   for (int item = choice.item; item < choice.item + choice.count; item++) {
     for (const auto [place, value] : position->holders_of(position->items[item])) {
-      const int least = std::min(value * least_coefficient, value * greatest_coefficient);
-      const int most = std::max(value * least_coefficient, value * greatest_coefficient);
-      visit(sums[place], value * coefficient - least, value * coefficient - most);
+      visit(sums[place], value * coefficient - least_term(value), value * coefficient - greatest_term(value));
     }
   }
 }
@@ -192,6 +196,7 @@ void Moves::settle_if_fixed(Sum& sum) {
   }
 }
 
+// Counts a survivor that has been settled, with a `change` of 1, or takes that back, with -1.
 void Moves::tally(const Sum& sum, int change) {
   unsettled -= change;
   sizes[sum.answer] += change;

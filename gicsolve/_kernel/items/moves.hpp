@@ -18,7 +18,8 @@ struct Move {
   int offer = -1;
   Words packed;  // a byte for each role
 
-  void reset(std::size_t items) { packed.assign((items + sizeof(Word) - 1) / sizeof(Word), ~Word{0}); }
+  // Makes all of so many items spare.
+  void reset(std::size_t items) { packed.assign(divide_rounding_up(items, sizeof(Word)), ~Word{0}); }
   Role* roles() { return reinterpret_cast<Role*>(packed.data()); }
   const Role* roles() const { return reinterpret_cast<const Role*>(packed.data()); }
 };
@@ -87,6 +88,11 @@ class Moves {
     int lives;
     bool is_counted;
   };
+  // The places of a block's first item, and of the first after it.
+  struct Block {
+    int first;
+    int end;
+  };
   // What counting allows after a query of some price.
   struct Room {
     Cost price = -1;
@@ -103,13 +109,13 @@ class Moves {
   Cost least_queries = 0;
   std::vector<double> weight_by_lives;
   std::vector<int> counted_by_lives;
-  std::vector<std::pair<int, int>> block_of;  // for each item, the places of its block's first and of the next block's
+  std::vector<Block> block_of;  // by an item's place
 
   // The state of `for_each`.
   Cost budget = 0;
   Work effort_left = 0;
   const std::function<void()>* visit = nullptr;
-  int abandoned = NEVER;
+  int abandoned = NEVER;  // the queries that start with so many of the choices are left out
   Room room;
   std::vector<Choice> chosen;
   std::vector<int> role_counts;
@@ -120,6 +126,11 @@ class Moves {
   std::vector<int> counted;     // likewise, those that count, by answer and lives
 
   int offer_after(int choice_count) const { return choice_count == 0 ? 0 : chosen[choice_count - 1].offer; }
+  // The least and the most that an item adds to a sum, over all roles, if the survivor gives it this value.
+  int least_term(int value) const { return std::min(value * least_coefficient, value * greatest_coefficient); }
+  int greatest_term(int value) const { return std::max(value * least_coefficient, value * greatest_coefficient); }
+
+  void list_blocks();
   void start_sums();
   void extend(int item, Role least_role);
   bool is_spare(int item) const;

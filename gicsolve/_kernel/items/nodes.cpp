@@ -31,8 +31,7 @@ void Nodes::enter(std::size_t depth) {
     frame.stack_bytes = parent.stack_bytes + calls * tuning::ITEM_BYTES_PER_CALL;
   }
   if (frame.stack_bytes > tuning::STACK_BYTES / 2) {
-    worker.run.out_of_memory = true;
-    worker.run.stop = true;
+    worker.run.stop_for_memory();
     throw Stopped{};
   }
   worker.count_node();
@@ -56,8 +55,8 @@ bool Nodes::widen(Frame& frame, Cost budget, bool shares_blocks, const std::func
   const double even = std::ceil(total / game.answer_count);
   const double useful = moves.useful_weight(budget);
   const Work effort = tuning::ITEM_EVEN_EFFORT * Work(frame.position.holders.size() + frame.position.items.size());
-  double covered = 0;
-  double slack = 0;
+  double covered = 0;  // the moves whose answers weigh no more have been visited
+  double slack = 0;    // by which an answer may outweigh an even share
   bool is_done = false;
   while (!is_done && even + slack < useful) {
     if (shares_blocks && slack > total / tuning::ITEM_LAST_SHARED_SLACK) {

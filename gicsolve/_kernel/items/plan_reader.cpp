@@ -86,29 +86,43 @@ PlanReader::PricedQuery PlanReader::query_for(const Frame& frame) const {
   return {query, offer.price};
 }
 
-// Another query that does as well: two items of a block have swapped their roles, or one or two that are not live have
-// other roles. It is the first such that is open and no dearer, or else the cheapest.
+// A query that is not closed, and has the same answers as the wanted one up to the names of the survivors.
 PlanReader::PricedQuery PlanReader::stand_in(const Position& position, const PricedQuery& wanted) {
-  std::vector<bool> is_live(game.item_count);
+  if (std::optional<Query> swapped = swap_within_a_block(position, wanted.roles)) {
+    return {std::move(*swapped), wanted.price};
+  }
+  return change_other_items(position, wanted);
+}
+
+// The first query that is not closed in which two items of a block have swapped their roles.
+std::optional<Query> PlanReader::swap_within_a_block(const Position& position, const Query& wanted) const {
   for (const std::vector<int>& block : position.blocks()) {
     for (std::size_t i = 0; i < block.size(); i++) {
-      is_live[block[i]] = true;
       for (std::size_t j = 0; j < i; j++) {
-        if (wanted.roles[block[i]] == wanted.roles[block[j]]) {
+        if (wanted[block[i]] == wanted[block[j]]) {
           continue;
         }
-        Query swapped = wanted.roles;
+        Query swapped = wanted;
         std::swap(swapped[block[i]], swapped[block[j]]);
         make_standard(swapped);
         if (!is_closed(swapped)) {
-          return {swapped, wanted.price};
+          return swapped;
         }
       }
     }
   }
+  return std::nullopt;
+}
 
+// Gives other roles to one or two items that are not live. Of the queries that are then allowed and not closed, it
+// returns the first that is no dearer, or else the cheapest. Throws NoStandIn if there is none.
+PlanReader::PricedQuery PlanReader::change_other_items(const Position& position, const PricedQuery& wanted) {
+  std::vector<bool> is_live(game.item_count);
+  for (const Position::Item& item : position.items) {
+    is_live[item.number] = true;
+  }
   // Items of one role that are not live serve alike, and each closed query rules out one change at most.
-  std::vector<std::pair<int, Role>> changes;
+  std::vector<std::pair<int, Role>> changes;  // each is an item and its new role
   std::vector<std::size_t> taken(game.role_count());
   for (int item = 0; item < game.item_count; item++) {
     if (!is_live[item] && taken[wanted.roles[item]] <= closed.size() + 1) {

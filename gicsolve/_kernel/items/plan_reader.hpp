@@ -46,6 +46,8 @@ class PlanReader {
   int follow(const State& state, Cost budget);
   PricedQuery query_for(const Frame& frame) const;
   PricedQuery stand_in(const Position& position, const PricedQuery& wanted);
+  std::optional<Query> swap_within_a_block(const Position& position, const Query& wanted) const;
+  PricedQuery change_other_items(const Position& position, const PricedQuery& wanted);
   void make_standard(Query& query) const;
   bool is_closed(const Query& query) const { return std::find(closed.begin(), closed.end(), query) != closed.end(); }
   int number_of(const Query& query);

@@ -244,8 +244,9 @@ bool Arranger::swap_keeps_classes(const Position& position, const Item& one, con
   return keeps;
 }
 
-// Lists survivors as rows of tokens, each an item's place above a value. The others follow from the blocks, so only
-// those are listed whose values stand at the start of each block and fall. Classes do not follow, and need them all.
+// Lists survivors as rows of tokens. A token holds an item's place, counted from 1, above the value that it is given.
+// Swaps within the blocks take a survivor to others, so one row stands for all those: the one whose values are at the
+// start of each block, and do not rise. Under the class goal all are listed, as their classes would not follow.
 void Arranger::list_rows(const Position& position) {
   constexpr Token NEXT_ITEM = Token{1} << Game::VALUE_BITS;
   constexpr int ZERO = NEXT_ITEM / 2;
@@ -262,8 +263,8 @@ void Arranger::list_rows(const Position& position) {
     std::sort(row_tokens.begin() + first, row_tokens.end());
     bool is_listed = true;
     for (std::size_t t = first; t < row_tokens.size() && is_listed; t++) {
-      const bool follows_larger = t > first && row_tokens[t - 1] + NEXT_ITEM >= row_tokens[t];
-      is_listed = follows_larger || position.starts_block(row_tokens[t] / NEXT_ITEM - 1);
+      const bool continues_run = t > first && row_tokens[t - 1] + NEXT_ITEM >= row_tokens[t];
+      is_listed = continues_run || position.starts_block(row_tokens[t] / NEXT_ITEM - 1);
     }
     if (is_listed || game.has_classes()) {
       row_tokens.push_back(Token(position.state[place].lives));  // it has no item, and so ends the row
@@ -309,7 +310,7 @@ void Arranger::write_key(Position& position) {
   }
 
   position.key.reset();
-  position.key.words.assign((tokens.size() + 1) / 2, ~Word{0});
+  position.key.words.assign(divide_rounding_up(tokens.size(), 2), ~Word{0});
   std::memcpy(position.key.words.data(), tokens.data(), tokens.size() * sizeof(Token));
 }
 }  // namespace gicsolve::items

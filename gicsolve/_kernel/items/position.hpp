@@ -76,9 +76,9 @@ class Arranger {
   const Game& game;
   const ConceptIndex& index;
   Worker& worker;
-  // These three have their first values between two calls.
-  std::vector<int> place_of_item;     // or -1
-  std::vector<int> lives_of_concept;  // or -1
+  // Between two calls, these three hold only -1, or blank notes.
+  std::vector<int> place_of_item;
+  std::vector<int> lives_of_concept;
   std::vector<ClassNotes> class_notes;
 
   std::vector<Word> colours;  // of the survivors

@@ -1,7 +1,5 @@
 #include "search.hpp"
 
-#include "../core/plan.hpp"
-
 namespace gicsolve::items {
 using Reply = Decision::Reply;
 
@@ -18,7 +16,7 @@ Decision WorstCase::decide_frame(std::size_t depth, Cost budget, bool may_defer)
   if (nodes.counting.is_finished(state)) {
     return {Reply::solved, 0};
   }
-  const Cost counted = nodes.counting.least_queries(state) * game.cheapest_price();
+  const Cost counted = nodes.counting.least_cost(state);
   worker.spend(Technique::counting, 50 + 2 * Work(state.size()));
   if (counted > budget) {
     worker.prune(Technique::counting);
@@ -70,9 +68,8 @@ Decision WorstCase::search(std::size_t depth, Cost budget) {
     return !decision.is_solved() && tries < tuning::ITEM_EVEN_TRIES;
   });
 
-  bool is_complete = false;
-  for (bool may_defer = true; !decision.is_solved() && !is_complete; may_defer = false) {
-    is_complete = true;
+  bool has_deferred = false;
+  const auto try_all_moves = [&](bool may_defer) {
     frame.cuts.clear();
     moves.for_each(budget, UNLIMITED, [&] {
       decision = try_move(depth, budget, may_defer && tries > 0);
@@ -80,9 +77,15 @@ Decision WorstCase::search(std::size_t depth, Cost budget) {
       if (decision.is_solved()) {
         moves.stop();
       } else if (!decision.is_refuted()) {
-        is_complete = false;
+        has_deferred = true;
       }
     });
+  };
+  if (!decision.is_solved()) {
+    try_all_moves(/*may_defer=*/true);
+  }
+  if (!decision.is_solved() && has_deferred) {
+    try_all_moves(/*may_defer=*/false);
   }
   if (decision.is_solved()) {
     return decision;
@@ -145,6 +148,8 @@ void WorstCase::cut(std::size_t depth, Cost budget, int answer, Decision refutat
   Position& child = nodes.at(depth + 1).position;
   ItemCut found;
   int kept = int(moves.choices().size());
+  // The state that so many choices leave has been refuted. Those that neither add to that state nor are needed for
+  // their price can be taken back without a search.
   const auto accept = [&](int choice_count, const Decision& decision) {
     const int needed = moves.choices_needed(answer, choice_count);
     kept = choice_count;

@@ -29,6 +29,7 @@ class WorstCase {
   // makes the most even move everywhere, and may throw Unsplittable.
   Decision decide(const State& state, Cost budget);
 
+  // That the state costs at least the bound.
   Proof::Claim claim(const State& state, Cost bound) const;
 
  private:
@@ -40,6 +41,6 @@ class WorstCase {
   Decision decide_frame(std::size_t depth, Cost budget, bool may_defer);
   Decision search(std::size_t depth, Cost budget);
   Decision try_move(std::size_t depth, Cost budget, bool may_defer);
-  void cut(std::size_t depth, Cost budget, int answer, Decision refutation, Work effort);
+  void cut(std::size_t depth, Cost budget, int answer, Decision refutation, Work work);
 };
 }  // namespace gicsolve::items

@@ -18,8 +18,7 @@ Solver::Solver(Game given, State start, bool by_total, const Settings& settings)
 void Solver::start_greedily() {
   WorstCase search(nodes[0]);
   if (!by_total) {
-    lower_bound =
-        nodes[0].counting.is_finished(start) ? 0 : nodes[0].counting.least_queries(start) * game.cheapest_price();
+    lower_bound = nodes[0].counting.least_cost(start);
     if (run.proof && lower_bound > 0) {
       proof = run.proof->count(search.claim(start, lower_bound));
     }
@@ -27,7 +26,7 @@ void Solver::start_greedily() {
     lower_bound = Average(nodes[0]).bound_by_counting(start);
   }
   try {
-    team.alone(UNLIMITED / 2, [&] { ceiling = search.decide(start, UNLIMITED).bound; });
+    team.alone(FULL_EFFORT, [&] { ceiling = search.decide(start, UNLIMITED).bound; });
   } catch (const Unsplittable& found) {
     unsplittable = search.claim(found.state, 0).concepts;
   }
@@ -72,7 +71,7 @@ void Solver::minimise_worst_case() {
 void Solver::minimise_total() {
   Average search(nodes[0]);
   search.on_better = [&](Cost total) { upper_bound = std::min(upper_bound.load(), total); };
-  team.alone(UNLIMITED / 2, [&] {
+  team.alone(FULL_EFFORT, [&] {
     upper_bound = search.least_total(start);
     lower_bound = upper_bound.load();
   });
@@ -94,7 +93,7 @@ std::optional<ItemPlan> Solver::read_plan(std::vector<Query> closed) {
   };
   std::optional<ItemPlan> plan;
   PlanReader reader(nodes[0], policy, std::move(closed));
-  team.alone(UNLIMITED / 2, [&] { plan = reader.read(start, by_total ? UNLIMITED : ceiling); });
+  team.alone(FULL_EFFORT, [&] { plan = reader.read(start, by_total ? UNLIMITED : ceiling); });
   return plan;
 }
 }  // namespace gicsolve::items
