@@ -15,7 +15,7 @@ BatchSearch::BatchSearch(Shared& shared, Subproblem& here, Question asked, CostR
       counted(table.words) {
   assert(range.least == 0 || !table.prices.has_setups());
   levels[0].unpaid = question.unpaid;
-  levels[0].large_cells = all_concepts(table);
+  levels[0].large_cells = set_below(table.size);
 }
 
 ProtocolPtr BatchSearch::run(const Task& task) {
@@ -140,8 +140,8 @@ bool BatchSearch::visit_with_room_for_one() {
   };
   Word* const candidates = at.allowed.data();
   std::vector<int> used;  // only for a proof
-  bool has_core = false;
-  std::size_t place = 0;
+  bool has_core = false;  // whether the batch leaves some known core unsplit
+  std::size_t place = 0;  // in `listed`; the candidates split all the cores before it
   while (true) {
     bool has_candidates = !is_empty(candidates, table.query_words);
     const std::size_t first_place = place;
@@ -342,7 +342,7 @@ bool BatchSearch::packs_too_many_cores(int first) {
   Cost charged = 0;
   const auto charge = [&](int core) {
     const Word* splitters = cores.splitters(core);
-    if (first_of(table.query_words, [&](int w) { return splitters[w] & saturated[w]; }) >= 0 || !applies(core, at)) {
+    if (intersects(splitters, saturated.data(), table.query_words) || !applies(core, at)) {
       return;
     }
     const auto allowed_splitters = [&](int w) { return splitters[w] & at.allowed[w]; };
@@ -398,7 +398,7 @@ bool BatchSearch::add_cores() {
     return false;
   }
   std::vector<Protocol::Outcome> outcomes;
-  if (!last_round && !add_hard_cell(batch, int(mix(cores.count()) % table.query_count), outcomes)) {
+  if (!last_round && !add_hard_cell(batch, cores.random_query(), outcomes)) {
     if (batch.empty()) {  // the later rounds are enough
       found = outcomes[0].next;
     } else {
@@ -423,7 +423,7 @@ void BatchSearch::list_new_cores(int first_new) {
 // For the root: a cell of all the splitters of the cores so far shares no splitter with them. Such cores each need a
 // query of their own, so that packing may close the root at once. Overlapping answers would leave too many cells.
 void BatchSearch::add_disjoint_cores() {
-  if (!table.overlapping.empty() || !worker.run.use(Technique::packing)) {
+  if (table.has_overlap() || !worker.run.use(Technique::packing)) {
     return;
   }
   Words splitters(table.query_words);
@@ -448,14 +448,14 @@ void BatchSearch::add_disjoint_cores() {
 bool BatchSearch::add_hard_cell(std::span<const int> queries, int first_query,
                                 std::vector<Protocol::Outcome>& outcomes) {
   const Level& at = level();
-  std::vector<std::pair<int, Words>> cells;
+  std::vector<std::pair<int, Words>> cells;  // each after its size
   MemoryReservation for_cells(worker.run);
   const auto collect = [&](const Words& cell, int size) {
     cells.emplace_back(size, cell);
     for_cells.grow_to(cells.size() * (64 + sizeof(Word) * table.words));
     return true;
   };
-  CellWalk(here, collect).run(all_concepts(table), queries);
+  CellWalk(here, collect).run(set_below(table.size), queries);
   std::sort(cells.rbegin(), cells.rend());
 
   const Question later = {at.unpaid, one_fewer(question.rounds), left_for_later(at)};

@@ -53,7 +53,7 @@ class BatchSearch {
   Worker& worker;
   const Question question;
   const CostRange range;
-  const bool last_round;
+  const bool last_round;  // whether no round can follow, as there is none left or the budget would not buy one
   MemoryReservation reservation;
 
   std::vector<int> batch;
@@ -61,12 +61,16 @@ class BatchSearch {
   ProtocolPtr found;
 
   // Scratch.
-  std::vector<int> cited;
-  std::vector<int> sizes;
-  std::vector<Cost> charges, unspent;
-  Words saturated, counted, spare;
+  std::vector<int> cited;     // for the packing bound: the cores that have been charged
+  std::vector<Cost> charges;  // what each of those has been
+  std::vector<Cost> unspent;  // by query: what is left of its cost
+  Words saturated;            // the queries of which nothing is
+  std::vector<int> sizes;     // by answer
+  Words counted;              // for the counting bound: the concepts that need too many leaves
+  Words spare;
 
   Level& level() { return levels[batch.size()]; }
+  // What the batch may still spend on further queries.
   Cost room_of(const Level& at) const { return range.most - at.spent; }
   bool fits_at_most_one(Cost room) const { return room < 2 * table.costs[0]; }
 

@@ -1,37 +1,16 @@
-// The cells that a batch leaves, and the sets that it must not leave whole.
+// The sets that a batch must not leave whole.
 //
 // A *core* is a set that is too hard for what will be left after the batch; in the last round, any unfinished set. A
 // query *splits* it if no answer holds it all. If no query of a batch splits a core, then the teacher can keep the core
 // alive. So a batch must hold one of the *splitters* of every core, and finding one is a hitting-set problem.
 #pragma once
-#include <set>
+#include <tuple>
 
-#include "../core/subproblem.hpp"
+#include "cells.hpp"
 #include "refutation.hpp"
 
 namespace gicsolve::rounds {
-inline Words all_concepts(const Table& table) {
-  Words all(table.words);
-  fill_below(all.data(), table.size, table.words);
-  return all;
-}
-
-inline Words all_queries(const Table& table) {
-  Words all(table.query_words);
-  fill_below(all.data(), table.query_count, table.query_words);
-  return all;
-}
-
-// Writes the sizes of the query's answers within the set, and returns the largest answer.
-inline int count_parts(Subproblem& here, const Word* set, int size, int query, std::vector<int>& sizes) {
-  const Table::Query& about = here.table.queries[query];
-  sizes.resize(about.answers);
-  here.table.count_answers(set, query, sizes.data());
-  here.worker.spend(Technique::moves, 10 + about.answers + (about.wide ? 2 * size : about.answers * here.table.words));
-  return int(std::max_element(sizes.begin(), sizes.end()) - sizes.begin());
-}
-
-// Writes the set of the queries that split these concepts.
+// Writes the set of the queries that split these concepts. Of those with overlap, only the given `queries` are tested.
 inline void find_splitters(Subproblem& here, std::span<const int> concepts, const Word* queries, Word* splitters) {
   const Table& table = here.table;
   clear(splitters, table.query_words);
@@ -39,107 +18,10 @@ inline void find_splitters(Subproblem& here, std::span<const int> concepts, cons
     table.add_separating_queries(concepts[0], h, splitters);
   }
   Work work = Work(concepts.size()) * table.separation_work();
-  if (!table.overlapping.empty()) {
+  if (table.has_overlap()) {
     work += table.add_splitting_overlaps(concepts, queries, splitters);
   }
   here.worker.spend(Technique::moves, work);
-}
-
-// Goes through the unfinished cells of a batch. A set is always divided by the first query of the batch that splits it.
-// One that does not split it can be skipped, as its other answers leave only subsets. _solve/rounds/plans.py does the
-// same.
-class CellWalk {
- public:
-  // It is given a cell and its size, and returns whether to go on.
-  using Visit = std::function<bool(const Words&, int)>;
-
-  CellWalk(Subproblem& here, Visit visit) : here(here), visit(std::move(visit)), reservation(here.worker.run) {}
-
-  // Returns whether it has visited them all.
-  bool run(const Words& set, std::span<const int> batch) {
-    const int size = size_of(set.data(), table.words);
-    here.worker.spend(Technique::moves, 40 + 2 * table.words);
-    here.worker.poll();
-    if (table.goal.finished(set.data(), size) || was_seen(set)) {
-      return true;
-    }
-    std::vector<int> sizes;
-    for (std::size_t i = 0; i < batch.size(); i++) {
-      const int largest = count_parts(here, set.data(), size, batch[i], sizes);
-      if (sizes[largest] == size) {
-        continue;
-      }
-      Words part(table.words);
-      for (int a = 0; a < int(sizes.size()); a++) {
-        if (sizes[a] <= table.goal.survivors) {
-          continue;
-        }
-        table.restrict_to_answer(set.data(), batch[i], a, part.data());
-        if (!run(part, batch.subspan(i + 1))) {
-          return false;
-        }
-      }
-      return true;
-    }
-    return visit(set, size);
-  }
-
- private:
-  Subproblem& here;
-  const Table& table = here.table;
-  const Visit visit;
-  std::set<Words> seen;  // only where answers overlap, as a set can then be reached in many ways
-  MemoryReservation reservation;
-
-  bool was_seen(const Words& set) {
-    if (table.overlapping.empty()) {
-      return false;
-    }
-    here.worker.spend(Technique::moves, 200);
-    reservation.grow_to(seen.size() * (96 + sizeof(Word) * table.words));
-    return !seen.insert(set).second;
-  }
-};
-
-// Visits unfinished subsets of the set that the batch does not split. There are none only if the batch finishes it.
-// Overlapping answers can leave exponentially many cells, so a goal on pairs is then tested pair by pair.
-inline bool for_each_unfinished(Subproblem& here, const Words& set, std::span<const int> batch,
-                                const CellWalk::Visit& visit) {
-  const Table& table = here.table;
-  if (table.overlapping.empty() || !table.goal.is_about_pairs()) {
-    return CellWalk(here, visit).run(set, batch);
-  }
-  Words alike;
-  Words sharing(table.words);
-  Words part(table.words);
-  for (const int g : members_of(set.data(), table.words)) {
-    alike = set;
-    for (const int q : batch) {
-      if (table.queries[q].wide) {
-        table.restrict_to_answer(alike.data(), q, table.codes_of(q)[g], alike.data());
-        continue;
-      }
-      clear(sharing.data(), table.words);
-      for (int a = 0; a < table.queries[q].answers; a++) {
-        if (has(table.mask(q, a), g)) {
-          unite(sharing.data(), table.mask(q, a), table.words);
-        }
-      }
-      intersect(alike.data(), sharing.data(), table.words);
-    }
-    here.worker.spend(Technique::moves, 20 + Work(batch.size()) * (10 + 3 * table.words));
-    here.worker.poll();
-    const int rival = find_member(alike.data(), table.words, [&](int h) { return h > g && table.goal.conflict(g, h); });
-    if (rival >= 0) {
-      clear(part.data(), table.words);
-      add(part.data(), g);
-      add(part.data(), rival);
-      if (!visit(part, 2)) {
-        return false;
-      }
-    }
-  }
-  return true;
 }
 
 // Shrinks a set to the largest answers of these queries for as long as it stays hard, so that it has few splitters
@@ -184,7 +66,7 @@ inline void shrink(Subproblem& here, Words& set, const Word* queries, int first_
 // The cores that are known for one table, each with its splitters. They keep their numbers.
 class Cores {
  public:
-  explicit Cores(const Table& table) : table(&table), queries(all_queries(table)) {}
+  explicit Cores(const Table& table) : table(&table), queries(set_below(table.query_count)) {}
 
   int count() const { return int(reasons.size()); }
   const Word* splitters(int core) const { return &splitter_rows[std::size_t(core) * table->query_words]; }
@@ -204,6 +86,9 @@ class Cores {
     return bound > budget;
   }
 
+  // Where to start shrinking the next core. It changes with each, so that the cores differ.
+  int random_query() const { return int(mix(count()) % table->query_count); }
+
   // Null for a core that counting shows too hard.
   const RefutationPtr& step(int core) const { return reasons[core].step; }
 
@@ -219,9 +104,9 @@ class Cores {
   // as splitters. Returns false if there are none, so that the batch finishes.
   bool add_unfinished(Subproblem& here, std::span<const int> batch, const Word* allowed) {
     const int count_before = count();
-    for_each_unfinished(here, all_concepts(*table), batch, [&](Words cell, int) {
-      const int first_query = int(mix(count()) % table->query_count);
-      shrink(here, cell, allowed, first_query, [&](const Words& part) { return !table->goal.finished(part.data()); });
+    for_each_unfinished(here, set_below(table->size), batch, [&](Words cell, int) {
+      shrink(here, cell, allowed, random_query(),
+             [&](const Words& part) { return !table->goal.finished(part.data()); });
       Words core(table->words);
       table->goal.add_unfinished(cell.data(), core.data());
       add_core(here, members_of(core.data(), table->words), UNLIMITED, nullptr);
@@ -238,7 +123,7 @@ class Cores {
       return;
     }
     const std::size_t wanted = tuning::PAIRS_PER_CONCEPT * table->size;
-    std::vector<std::pair<Word, std::array<int, 2>>> pairs;
+    std::vector<RankedPair> pairs;
     const auto keep_closest = [&] {
       if (pairs.size() > wanted) {
         std::nth_element(pairs.begin(), pairs.begin() + wanted, pairs.end());
@@ -251,8 +136,8 @@ class Cores {
         if (table->goal.conflict(g, h)) {
           const std::array pair = {h, g};
           find_splitters(here, pair, queries.data(), row.data());
-          const Word tie_break = mix(Word(g) * table->size + h) >> 32;
-          pairs.push_back({Word(size_of(row.data(), table->query_words)) << 32 | tie_break, pair});
+          const auto tie_break = std::uint32_t(mix(Word(g) * table->size + h) >> 32);
+          pairs.push_back({size_of(row.data(), table->query_words), tie_break, pair});
         }
       }
       if (pairs.size() > 4 * wanted) {
@@ -265,10 +150,10 @@ class Cores {
     std::sort(pairs.begin(), pairs.end());
     // Pairs with the same splitters are one constraint. If their hashes only seem the same, the search finds the other.
     HashIndex seen(pairs.size());
-    for (const auto& [rank, pair] : pairs) {
-      find_splitters(here, pair, queries.data(), row.data());
+    for (const RankedPair& pair : pairs) {
+      find_splitters(here, pair.concepts, queries.data(), row.data());
       if (seen.number(hash_of(row), count()) == count()) {
-        add_core(here, pair, UNLIMITED, nullptr);
+        add_core(here, pair.concepts, UNLIMITED, nullptr);
       }
     }
     here.worker.spend(Technique::close_pairs, 80 * Work(pairs.size()));
@@ -288,12 +173,22 @@ class Cores {
   }
 
  private:
+  struct RankedPair {
+    int splitter_count;
+    std::uint32_t tie_break;  // random, so that the pairs that are kept spread over all concepts
+    std::array<int, 2> concepts;
+
+    bool operator<(const RankedPair& other) const {
+      return std::tie(splitter_count, tie_break, concepts) <
+             std::tie(other.splitter_count, other.tie_break, other.concepts);
+    }
+  };
   struct Reason {
     Cost bound;  // on what the core costs in the rounds after the batch
     RefutationPtr step;
   };
-  const Table* table;
-  Words queries;  // all of them
+  const Table* table;  // a pointer, so that one list can be assigned to another
+  Words queries;       // all of them
   std::vector<Reason> reasons;
   Words splitter_rows;
   std::vector<int> members;  // those of each core in turn

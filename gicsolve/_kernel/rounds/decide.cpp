@@ -7,11 +7,7 @@ namespace {
 std::vector<int> moves_of(Subproblem& here, const Words& set) {
   std::vector<Move> moves;
   here.scanner.scan(set.data(), size_of(set.data(), here.table.words), here.table.query_count, moves);
-  std::vector<int> queries;
-  for (const Move& move : moves) {
-    queries.push_back(move.query);
-  }
-  return queries;
+  return queries_of(moves);
 }
 
 // Cuts the costs that a batch may have into ranges. The narrower a range, the better it is known from the start how
@@ -19,8 +15,8 @@ std::vector<int> moves_of(Subproblem& here, const Words& set) {
 std::vector<CostRange> cost_ranges(const Shared& shared, const Table& table, const Question& question) {
   const Cost available = question.budget - shared.round_cost;
   const Cost cheapest = table.costs[0];
-  // With set-ups, what a cell costs later depends on the rest of the batch. And if rounds are free and unlimited, no
-  // batch of several queries is ever searched.
+  // With set-ups, what a cell costs later depends on the rest of the batch. And if rounds are free and unlimited, a
+  // batch of one query is as good as any.
   const bool rounds_are_free = question.rounds == ANY_NUMBER && shared.round_cost == 0;
   if (question.rounds == 1 || table.prices.has_setups() || rounds_are_free) {
     return {{0, available}};
@@ -37,14 +33,7 @@ std::vector<CostRange> cost_ranges(const Shared& shared, const Table& table, con
 }
 
 std::string step_fields(const Table& table, const Refutation& step) {
-  std::vector<int> origins = table.origins_of(all_concepts(table).data());
-  std::string digits(origins.back() / 4 + 1, 0);
-  for (const int origin : origins) {
-    digits[digits.size() - 1 - origin / 4] |= char(1 << (origin % 4));
-  }
-  for (char& digit : digits) {
-    digit = "0123456789abcdef"[int(digit)];
-  }
+  const std::string digits = hex_set(table.origins_of(set_below(table.size).data()));
   std::string fields = "\"step\":" + std::to_string(step.number) + ",\"rule\":\"batch\",\"set\":\"" + digits + "\"";
   if (table.prices.has_setups()) {
     fields += ",\"unpaid\":" + json_list(members_of(step.unpaid.data(), int(step.unpaid.size())));
@@ -56,31 +45,32 @@ std::string step_fields(const Table& table, const Refutation& step) {
 }
 
 Answer search_ranges(Shared& shared, Subproblem& here, const Question& question, const QueryGroup::Ptr& group) {
-  std::vector<std::pair<CostRange, ProofNode*>> ranges;
-  const RefutationPtr step = start_refutation(shared, here.worker.run, here.table, question, ranges);
-  for (const auto& [range, node] : ranges) {
+  const OpenRefutation refutation = start_refutation(shared, here.worker.run, here.table, question);
+  for (const auto& [range, node] : refutation.ranges) {
     BatchSearch search(shared, here, question, range);
     if (search.is_last_round()) {
       search.cores.add_close_pairs(here, tuning::CELL_PAIRS_EFFORT);
     }
-    if (ProtocolPtr protocol = search.run({{}, all_queries(here.table), group, node})) {
+    if (ProtocolPtr protocol = search.run({{}, set_below(here.table.query_count), group, node})) {
       return {.protocol = std::move(protocol)};
     }
   }
-  return {.step = step};
+  return {.step = refutation.step};
 }
 
 // Most cells are settled before looking for their symmetries could pay, so each is first tried without.
 Answer search_cell(Shared& shared, Subproblem& here, const Question& question) {
   const Table& table = here.table;
   Worker& worker = here.worker;
-  const Work to_look = 100'000 + 2000 * table.size + Work(table.query_count) * (200 + 4 * table.size);
-  const Work effort = worker.run.use(Technique::rationing) ? tuning::BATCH_GROUP_PAYOFF * to_look : 0;
+  const Work work_to_find_group = 100'000 + 2000 * table.size + Work(table.query_count) * (200 + 4 * table.size);
+  const Work effort = tuning::BATCH_GROUP_PAYOFF * work_to_find_group;
+  const Work effort_without_group = worker.run.use(Technique::rationing) ? effort : 0;
   Answer answer;
-  if (worker.run_until(worker.work + effort, [&] { answer = search_ranges(shared, here, question, nullptr); })) {
+  if (worker.run_until(worker.work + effort_without_group,
+                       [&] { answer = search_ranges(shared, here, question, nullptr); })) {
     return answer;
   }
-  return search_ranges(shared, here, question, QueryGroup::of_table(here, tuning::BATCH_GROUP_PAYOFF * to_look));
+  return search_ranges(shared, here, question, QueryGroup::of_table(here, effort));
 }
 }  // namespace
 
@@ -139,7 +129,8 @@ void RoundsMemo::store(const Words& key, const Answer& answer) {
 SetTable::SetTable(Subproblem& outer, const Words& set)
     : table(outer.table, set.data(), moves_of(outer, set)), reservation(outer.worker.run) {
   reservation.grow_to(table.bytes());
-  const Work per_query = 150 + 3 * outer.table.words * std::min(table.max_answers, 16) + table.size;
+  const Work per_query =
+      150 + 3 * outer.table.words * std::min(table.max_answers, Table::MOST_NARROW_ANSWERS) + table.size;
   outer.worker.spend(Technique::compaction, 3000 + 20 * outer.table.query_count + table.query_count * per_query);
 }
 
@@ -153,28 +144,28 @@ int binding_rounds(const Shared& shared, const Table& table, const Question& que
   return question.rounds >= most && question.rounds > 1 ? ANY_NUMBER : question.rounds;
 }
 
-std::shared_ptr<Refutation> start_refutation(Shared& shared, Run& run, const Table& table, const Question& question,
-                                             std::vector<std::pair<CostRange, ProofNode*>>& ranges) {
+OpenRefutation start_refutation(Shared& shared, Run& run, const Table& table, const Question& question) {
   assert(question.budget >= shared.round_cost);
   auto step = std::make_shared<Refutation>(Refutation{question.rounds, question.budget + 1, question.unpaid});
   if (shared.recording) {
     step->number = ++shared.last_step;
     step->fields = step_fields(table, *step);
   }
+  std::vector<OpenRefutation::Range> ranges;
   for (const CostRange& range : cost_ranges(shared, table, question)) {
     ProofNode* root = nullptr;
     if (shared.recording) {
       step->trees.emplace_back(std::piecewise_construct, std::tuple(range), std::forward_as_tuple(run, -1));
       root = &step->trees.back().second;
     }
-    ranges.emplace_back(range, root);
+    ranges.push_back({range, root});
   }
   // The rounds of a good strategy cost about the same.
   const Cost even_share = question.budget / question.rounds;
   std::stable_sort(ranges.begin(), ranges.end(), [&](const auto& a, const auto& b) {
-    return std::abs(a.first.most - even_share) < std::abs(b.first.most - even_share);
+    return std::abs(a.costs.most - even_share) < std::abs(b.costs.most - even_share);
   });
-  return step;
+  return {step, ranges};
 }
 
 Answer decide(Shared& shared, Subproblem& outer, const Words& set, Question question) {

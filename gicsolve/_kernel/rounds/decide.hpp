@@ -38,13 +38,10 @@ class RoundsMemo {
     std::vector<ProtocolPtr> protocols;
     std::vector<RefutationPtr> steps;
   };
-  struct Hash {
-    std::size_t operator()(const Words& key) const { return hash_of(key); }
-  };
   const std::int64_t most_bytes;
   std::int64_t bytes = 0;
   std::mutex mutex;
-  std::unordered_map<Words, Entry, Hash> entries;
+  std::unordered_map<Words, Entry, WordsHash> entries;
 };
 
 // What all the searches of one problem share.
@@ -70,10 +67,19 @@ class SetTable {
 // The question's rounds; or ANY_NUMBER, if no strategy within its budget could use more.
 int binding_rounds(const Shared& shared, const Table& table, const Question& question);
 
-// Starts the refutation of a question about all the table's concepts. Each of its ranges is still to be searched, and
-// the most promising are listed first in `ranges`. Without a proof their nodes are null.
-std::shared_ptr<Refutation> start_refutation(Shared& shared, Run& run, const Table& table, const Question& question,
-                                             std::vector<std::pair<CostRange, ProofNode*>>& ranges);
+// A refutation whose ranges are still to be searched.
+struct OpenRefutation {
+  struct Range {
+    CostRange costs;
+    ProofNode* node;  // the root of its tree; null without a proof
+  };
+  RefutationPtr step;
+  std::vector<Range> ranges;  // the most promising first
+};
 
+// The question is about all the table's concepts.
+OpenRefutation start_refutation(Shared& shared, Run& run, const Table& table, const Question& question);
+
+// Searches on one thread, and stores the answer in the memo.
 Answer decide(Shared& shared, Subproblem& outer, const Words& set, Question question);
 }  // namespace gicsolve::rounds

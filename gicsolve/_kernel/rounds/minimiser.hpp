@@ -3,12 +3,10 @@
 // Greedy protocols come first. Then the methods take turns of growing length: a search at a budget just above the lower
 // bound, a search just below the upper bound, and for one round a local search. Each goes on where it left off.
 #pragma once
-#include "batch_search.hpp"
+#include "attempt.hpp"
 #include "upper_bounds.hpp"
 
 namespace gicsolve::rounds {
-class Attempt;
-
 class RoundsMinimiser {
  public:
   std::atomic<Cost> lower_bound{0};
@@ -19,7 +17,6 @@ class RoundsMinimiser {
 
   // The table has no prices by answer or by target, and no errors.
   RoundsMinimiser(Team& team, const Table& whole, Cost round_cost, bool recording);
-  ~RoundsMinimiser();
 
   // Searches until the bounds meet, or a limit is met. The caller knows that the cost is from `least` to `most`. A
   // later call may have more rounds, and then starts from the same protocol and memo.

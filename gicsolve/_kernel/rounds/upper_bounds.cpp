@@ -1,6 +1,11 @@
 #include "upper_bounds.hpp"
 
 namespace gicsolve::rounds {
+namespace {
+// A query that is free counts as costing one unit.
+double per_unit(double amount, Cost price) { return amount / double(std::max<Cost>(price, 1)); }
+}  // namespace
+
 // ---- The greedy protocols
 
 // About the number of pairs that are still to be parted, so that a query gains most by halving the large cells.
@@ -19,12 +24,13 @@ double GreedyRounds::gain_of(int query, const Words& cell, int size, double weig
     return 0;
   }
   double left = 0;
-  Words part(table.goal.counts_concepts() ? 0 : table.words);
+  const bool needs_parts = !table.goal.counts_concepts();  // else their sizes give their weights
+  Words part(needs_parts ? table.words : 0);
   for (int a = 0; a < int(sizes.size()); a++) {
     if (sizes[a] <= table.goal.survivors) {
       continue;
     }
-    if (!part.empty()) {
+    if (needs_parts) {
       table.restrict_to_answer(cell.data(), query, a, part.data());
     }
     const double of_part = weight_of(part, sizes[a]);
@@ -38,7 +44,7 @@ double GreedyRounds::gain_of(int query, const Words& cell, int size, double weig
 void GreedyRounds::add_gains(const Words& cell, int sign, std::vector<double>& gains) {
   const std::vector<int> members = members_of(cell.data(), table.words);
   Words splitters(table.query_words);
-  find_splitters(here, members, all_queries(table).data(), splitters.data());
+  find_splitters(here, members, set_below(table.query_count).data(), splitters.data());
   if (is_empty(splitters.data(), table.query_words)) {
     unsplittable = cell;
   }
@@ -82,7 +88,7 @@ std::vector<int> GreedyRounds::queries_for(const Words& set, Words unpaid) {
     const auto first_split = std::stable_partition(cells.begin(), cells.end(), is_left_whole);
     const std::vector<Words> split(first_split, cells.end());
     cells.erase(first_split, cells.end());
-    if (split.size() > cells.size() || !table.overlapping.empty()) {
+    if (split.size() > cells.size() || table.has_overlap()) {
       cells.clear();
       continue;
     }
@@ -97,7 +103,7 @@ int GreedyRounds::best_for_its_price(const std::vector<double>& gains, const Wor
   int best = 0;
   double best_ratio = 0;
   for (int query = 0; query < table.query_count; query++) {
-    const double ratio = gains[query] / double(std::max<Cost>(price_of(table, std::span(&query, 1), unpaid), 1));
+    const double ratio = per_unit(gains[query], price_of(table, std::span(&query, 1), unpaid));
     if (ratio > best_ratio) {
       best = query;
       best_ratio = ratio;
@@ -125,10 +131,11 @@ ProtocolPtr GreedyRounds::in_one_round(const Words& set, const Words& unpaid, st
 ProtocolPtr GreedyRounds::in_rounds(const Words& set, const Words& unpaid, int rounds) {
   const std::vector<int> queries = queries_for(set, unpaid);
   const double size = size_of(set.data(), table.words);
-  const double wanted = size / std::pow(size / table.goal.survivors, 1.0 / rounds);
+  const double wanted_cell_size = size / std::pow(size / table.goal.survivors, 1.0 / rounds);
+  const auto is_small_enough = [&](const Words&, int cell_size) { return cell_size <= std::ceil(wanted_cell_size); };
   for (std::size_t count = 1; rounds > 1 && count < queries.size(); count++) {
     const std::span batch(queries.data(), count);
-    if (CellWalk(here, [&](const Words&, int cell_size) { return cell_size <= std::ceil(wanted); }).run(set, batch)) {
+    if (CellWalk(here, is_small_enough).run(set, batch)) {
       return starting_with(batch, set, unpaid, rounds);
     }
   }
@@ -170,7 +177,7 @@ std::vector<int> SwapSearch::run(Cost limit, Work effort) {
     worker.count_node();
     const std::vector<int> unsplit = unsplit_cores();
     if (unsplit.empty()) {
-      if (!cores.add_unfinished(here, batch, all_queries(table).data())) {
+      if (!cores.add_unfinished(here, batch, set_below(table.query_count).data())) {
         return batch;
       }
       take_in_new_cores();
@@ -233,7 +240,7 @@ void SwapSearch::remove_least_missed() {
       loss += weights[core];
       here.worker.spend(Technique::greedy_cover, 3);
     });
-    const double ratio = double(loss) / double(std::max<Cost>(table.costs[query], 1));
+    const double ratio = per_unit(double(loss), table.costs[query]);
     if (query != last_added && ratio < least) {
       chosen = query;
       least = ratio;
@@ -278,7 +285,7 @@ void SwapSearch::add_best_splitter(int core, Cost limit) {
   std::rotate(candidates.begin(), candidates.begin() + start, candidates.end());
   for (const int query : candidates) {
     const Cost price = price_of(table, std::span(&query, 1), still_unpaid);
-    const double ratio = double(total - missed[query]) / double(std::max<Cost>(price, 1));
+    const double ratio = per_unit(double(total - missed[query]), price);
     if (price <= room && query != last_removed && ratio > best) {
       chosen = query;
       best = ratio;

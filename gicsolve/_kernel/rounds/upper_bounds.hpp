@@ -27,7 +27,8 @@ class GreedyRounds {
   Shared& shared;
   Subproblem& here;
   const Table& table;
-  std::vector<int> sizes, tally;
+  std::vector<int> sizes;  // by answer
+  std::vector<int> tally;  // scratch for the goal
 
   double weight_of(const Words& set, int size);
   double gain_of(int query, const Words& cell, int size, double weight);
@@ -53,9 +54,10 @@ class SwapSearch {
   MemoryReservation reservation;
 
   std::vector<int> batch;
-  std::vector<Words> split_by;  // for each query, the set of the cores that it splits
-  std::vector<std::int64_t> weights;
-  Words split_once, split_twice;  // the cores that at least one query of the batch splits, and at least two
+  std::vector<Words> split_by;        // for each query, the set of the cores that it splits
+  std::vector<std::int64_t> weights;  // by core
+  Words split_once;                   // the cores that at least one query of the batch splits
+  Words split_twice;                  // and those that at least two do
   int last_added = -1;
   int last_removed = -1;
 
