@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -31,6 +32,16 @@ class StopAfter(threading.Event):
 def examples(count):
     """So many cases of a property, times TEST_EFFORT."""
     return settings(max_examples=max(5, round(count * EFFORT)))
+
+
+def seeds(count):
+    """The seeds of so many cases, times TEST_EFFORT."""
+    return range(max(5, round(count * EFFORT)))
+
+
+def prunes(result):
+    """What each technique has pruned, in a run with `stats`."""
+    return Counter({name: counts["prunes"] for name, counts in result.stats.items()})
 
 
 def instance_of(case):

@@ -7,7 +7,7 @@ from math import ceil, log
 
 import pytest
 from brute.items import random_game
-from helpers import EFFORT
+from helpers import seeds
 
 import gicsolve
 from gicsolve import Limits
@@ -20,10 +20,6 @@ from gicsolve._solve.search_options import SearchOptions
 
 pytestmark = pytest.mark.kernel
 ONE_THREAD = Limits(threads=1)
-
-
-def seeds(count):
-    return range(max(5, round(count * EFFORT)))
 
 
 def instance_of(game):

@@ -11,7 +11,7 @@ import brute.games
 import brute.measures
 import pytest
 from brute import GOALS, graphs, table
-from helpers import EFFORT, goal_of, instance_of
+from helpers import EFFORT, goal_of, instance_of, prunes, seeds
 
 import gicsolve
 from gicsolve import Limits, _kernel
@@ -50,10 +50,6 @@ def two_classes(rng):
     return table(rows, [rng.randrange(2) for _ in rows], {"kind": "class"}, rng.choice([None, costs]))
 
 
-def prunes(result):
-    return Counter({name: counts["prunes"] for name, counts in result.stats.items()})
-
-
 @pytest.mark.kernel
 @pytest.mark.threads
 @pytest.mark.parametrize(
@@ -66,15 +62,15 @@ def prunes(result):
 )
 def test_the_worst_case_and_its_proof(tmp_path, technique, make, count):
     fired = Counter()
-    for seed in range(round(count * EFFORT)):
+    for seed in seeds(count):
         case = make(random.Random(seed))
         problem, value = Problem.of(instance_of(case), goal_of(case)), brute.cost_complexity(case)
         off = ("symmetry", "compaction")
         if technique == "images":  # on so few concepts, these would leave it nothing to do
             off = ("stabilisers", "swaps", "counting", "last_query")
-        wishes = replace(EAGER, without=("rationing", "oracle", *off))
-        result = run_engine(problem, Clock(Limits(threads=1 + seed % 2)), "search", wishes)[0]
-        solve_with_proof(problem, Clock(), tmp_path / "proof", replace(wishes, recording=True))
+        options = replace(EAGER, without=("rationing", "oracle", *off))
+        result = run_engine(problem, Clock(Limits(threads=1 + seed % 2)), "search", options)[0]
+        solve_with_proof(problem, Clock(), tmp_path / "proof", replace(options, recording=True))
         assert result.value == gicsolve.check(problem.instance, tmp_path / "proof").value == value
         fired += prunes(result)
     assert fired[technique] > 20 * EFFORT
@@ -90,9 +86,9 @@ def test_images_keep_the_weights_of_an_average():
         )
         game = brute.games.Game(case, {}, {}, [], weights)
         problem = Problem.of(instance_of(game), goal_of(case))
-        wishes = replace(EAGER, objective=Objective("average"))
-        result = run_engine(problem, Clock(), "search", wishes)[0]
-        assert result.value == run_engine(problem, Clock(), "reference", replace(wishes, stats=False))[0].value
+        options = replace(EAGER, objective=Objective("average"))
+        result = run_engine(problem, Clock(), "search", options)[0]
+        assert result.value == run_engine(problem, Clock(), "reference", replace(options, stats=False))[0].value
         fired += prunes(result)
     assert fired["images"] > 20
 
@@ -126,9 +122,9 @@ def test_collisions_leave_the_best_move_and_its_proof(tmp_path):
             if seed % 3
         }
         problem = Problem.of(instance_of(brute.games.Game(case, wins, {}, [])), goal_of(case))
-        wishes = replace(EAGER, objective=Objective("average", rng.choice([None, "best"])))
-        result = solve_with_proof(problem, Clock(), tmp_path / "proof", replace(wishes, recording=True))
-        plain = run_engine(problem, Clock(), "reference", replace(wishes, stats=False))[0]
+        options = replace(EAGER, objective=Objective("average", rng.choice([None, "best"])))
+        result = solve_with_proof(problem, Clock(), tmp_path / "proof", replace(options, recording=True))
+        plain = run_engine(problem, Clock(), "reference", replace(options, stats=False))[0]
         assert result.value == plain.value == gicsolve.check(problem.instance, tmp_path / "proof").value
         fired += prunes(result)
     assert fired["collisions"] > 20

@@ -11,7 +11,7 @@ import brute.games
 import pytest
 from brute import GOALS, graphs, table
 from brute.games import Game, random_game
-from helpers import EFFORT, goal_of, instance_of
+from helpers import EFFORT, goal_of, instance_of, prunes, seeds
 
 import gicsolve
 from gicsolve import Limits, _kernel
@@ -51,10 +51,6 @@ def any_goal(rng):
     return rng.choice([*({**goal, "allow_ambiguous": True} for goal in GOALS[:3]), GOALS[3]])
 
 
-def seeds(count):
-    return range(max(1, round(count * EFFORT)))
-
-
 def solve(game, options, threads=1, proof=None):
     """The value and what each technique has pruned. A proof must check, and give the same value."""
     problem, clock = Problem.of(instance_of(game), goal_of(game.case)), Clock(Limits(threads=threads))
@@ -65,7 +61,7 @@ def solve(game, options, threads=1, proof=None):
         result = solve_with_proof(problem, clock, proof, options)
         verdict = gicsolve.check(problem.instance, proof)
         assert verdict and verdict.value == result.value, verdict.message
-    return result.value, Counter({name: counts["prunes"] for name, counts in result.stats.items()})
+    return result.value, prunes(result)
 
 
 def options_for(rng, game, minimize, without):
@@ -90,9 +86,9 @@ def test_cores_give_the_least_size_and_its_proof(tmp_path):
             case = overlapping(rng, rng.randint(9, 16), 6, any_goal(rng))
         game = random_game(case, rng, ["answer"] if seed % 5 else ["target", "setup"])
         options, cap = options_for(rng, game, "size", rng.choice([(), ("rationing", "rollouts")]))
-        value, prunes = solve(game, options, 1 + seed % 2, tmp_path / "proof")
+        value, pruned = solve(game, options, 1 + seed % 2, tmp_path / "proof")
         assert value == brute.games.least_size(game, cap, options.first), seed
-        fired += prunes
+        fired += pruned
     assert fired["size_cores"] > 500 * EFFORT and fired["rollouts"] > 20 * EFFORT
 
 
@@ -100,9 +96,9 @@ def test_cores_give_the_least_size_and_its_proof(tmp_path):
 def test_cores_agree_with_the_search_without_them_past_one_word(tmp_path, seed):
     game = Game(binary(random.Random(seed), 90, 9, 0.45, GOALS[1]), {}, {}, [])
     options = SearchOptions(objective=Objective("size"))
-    value, prunes = solve(game, replace(options, without=("rationing",)), threads=2)
+    value, pruned = solve(game, replace(options, without=("rationing",)), threads=2)
     assert value == solve(game, replace(options, without=("size_cores", "rollouts")))[0]
-    assert prunes["size_cores"] > 1000
+    assert pruned["size_cores"] > 1000
 
 
 def test_rivals_never_bound_a_total_too_high():
@@ -111,9 +107,9 @@ def test_rivals_never_bound_a_total_too_high():
         rng = random.Random(seed)
         game = random_game(overlapping(rng, rng.randint(6, 9), 5, any_goal(rng)), rng)
         options, cap = options_for(rng, game, "average", rng.choice([(), ("rationing", "rollouts")]))
-        value, prunes = solve(game, options, 1 + seed % 2)
+        value, pruned = solve(game, options, 1 + seed % 2)
         assert value == brute.games.least_average(game, cap, options.first), seed
-        fired += prunes
+        fired += pruned
     assert min(fired["rivals"], fired["confirmation"], fired["rollouts"]) > 50 * EFFORT
 
 
@@ -131,8 +127,8 @@ def test_certificates_are_put_in_order_with_setups(tmp_path):
         case = binary(rng, 16, 7, 0.25, GOALS[0])
         setups = [(rng.randint(1, 2), set(rng.sample(range(7), 3))) for _ in range(2)]
         game = Game(case, {}, {}, setups)
-        value, prunes = solve(game, SearchOptions(without=("rationing",)), 1 + seed % 2, tmp_path / "proof")
-        if prunes["ordering"]:  # the brute force is slow, so it is kept for these
+        value, pruned = solve(game, SearchOptions(without=("rationing",)), 1 + seed % 2, tmp_path / "proof")
+        if pruned["ordering"]:  # the brute force is slow, so it is kept for these
             assert value == brute.games.worst_case(game), seed
             compared += 1
     assert compared >= 3 * EFFORT
@@ -148,9 +144,9 @@ def test_the_bounds_at_the_survivors_own_prices(without):
         game = random_game(case, rng, ["answer", "setup"])
         for query in set(range(len(case.queries))) - set(game.by_answer):
             game.by_target[query] = [rng.randint(1, 4) for _ in case.rows]
-        value, prunes = solve(game, SearchOptions(without=(without,)), 1 + seed // 2 % 2)
+        value, pruned = solve(game, SearchOptions(without=(without,)), 1 + seed // 2 % 2)
         assert value == brute.games.worst_case(game), seed
-        fired += prunes
+        fired += pruned
     assert fired["own_prices"] > 30 * EFFORT
 
 

@@ -13,7 +13,7 @@ import brute
 import brute.games
 import pytest
 from brute import GOALS, graphs, table
-from helpers import EFFORT, goal_of, instance_of
+from helpers import EFFORT, goal_of, instance_of, prunes, seeds
 
 import gicsolve
 from gicsolve import Limits, _kernel
@@ -96,16 +96,12 @@ def weighted(make):
     return make_game
 
 
-def prunes(result):
-    return Counter({name: counts["prunes"] for name, counts in result.stats.items()})
-
-
 @pytest.mark.kernel
 @pytest.mark.threads
 @pytest.mark.parametrize(("technique", "make"), [("stabilisers", graphs), ("swaps", faults)])
 def test_the_worst_case_and_its_proof(tmp_path, technique, make):
     fired = Counter()
-    for seed in range(round(60 * EFFORT)):
+    for seed in seeds(60):
         case = make(random.Random(seed))
         problem = Problem.of(instance_of(case), goal_of(case))
         options = replace(EAGER, without=(*EAGER.without, "counting", *["stabilisers"] * (technique == "swaps")))
@@ -122,7 +118,7 @@ def test_the_worst_case_and_its_proof(tmp_path, technique, make):
 )
 def test_the_average_and_its_proof(tmp_path, technique, make):
     fired = Counter()
-    for seed in range(round(30 * EFFORT)):
+    for seed in seeds(30):
         game = make(random.Random(seed))
         problem = Problem.of(instance_of(game), goal_of(game.case))
         off = ["stabilisers"] * (technique == "swaps") + ["discounts"] * (seed % 2)
@@ -137,7 +133,7 @@ def test_the_average_and_its_proof(tmp_path, technique, make):
 @pytest.mark.kernel
 def test_patterns_and_playable_codes_keep_the_average():
     fired = Counter()
-    for seed in range(round(15 * EFFORT)):
+    for seed in seeds(15):
         rng = random.Random(seed)
         rows = [tuple(int(a <= x < b) for x in range(9)) for a, b in combinations(range(10), 2) if rng.random() < 0.98]
         weights = [rng.randint(0, 9) + (h == 0) for h in range(len(rows))] if seed % 3 == 0 else None
@@ -173,7 +169,7 @@ def test_a_scan_of_many_wide_queries_finds_the_ratio_learners_choice(size, answe
 
 @pytest.mark.kernel
 def test_the_average_after_a_first_query():
-    for seed in range(round(20 * EFFORT)):
+    for seed in seeds(20):
         rng = random.Random(seed)
         game = rng.choice([guessing, weighted(faults)])(rng)
         problem = Problem.of(instance_of(game), goal_of(game.case))
@@ -220,7 +216,7 @@ def test_the_quick_check_of_a_total_accepts_only_what_the_rule_does(tmp_path, mo
 
 def test_the_randomized_cost_by_orbits(tmp_path, monkeypatch):
     relabelled = 0
-    for seed in range(round(16 * EFFORT)):
+    for seed in seeds(16):
         case = (faults if seed % 2 else brute.symmetric_case)(random.Random(seed))
         instance, goal = instance_of(case), goal_of(case)
         if any(query.answers.overlap for query in instance.queries):
@@ -251,7 +247,7 @@ def test_gic_rules_out_the_images_of_an_answer(monkeypatch):
     monkeypatch.setattr(branching, "LEAST_MEAN_ANSWERS", 0)
     monkeypatch.setattr(branching, "SYMMETRY_AFTER_STEPS", 0)
     ruled_out = 0
-    for seed in range(round(40 * EFFORT)):
+    for seed in seeds(40):
         case = replace(graphs(random.Random(seed)), goal=GOALS[seed % 2 * 3])
         value = brute.identification_cost(case)
         problem = Problem.of(instance_of(case), goal_of(case))

@@ -9,7 +9,7 @@ import brute
 import pytest
 from brute import games
 from brute.rounds import cost_in_rounds, labels_for_thresholds
-from helpers import EFFORT, goal_of, instance_of
+from helpers import EFFORT, goal_of, instance_of, seeds
 
 import gicsolve
 from gicsolve import Limits
@@ -59,7 +59,7 @@ def test_the_search_agrees_with_brute_force_and_its_proof_checks(without, tmp_pa
 
 @pytest.mark.parametrize("engine", ["search", "reference"])
 def test_solve_and_its_front_agree_with_brute_force(engine):
-    for seed in range(round(60 * EFFORT)):
+    for seed in seeds(60):
         game, rounds, round_cost = drawn_game(seed)
         options = {"goal": goal_of(game.case), "rounds": rounds, "round_cost": round_cost, "engine": engine}
         result = gicsolve.solve(instance_of(game), front=bool(seed % 2), **options)
@@ -72,7 +72,7 @@ def test_solve_and_its_front_agree_with_brute_force(engine):
 def test_larger_cases_are_proved(tmp_path):
     """These are past brute force, and deep enough for every rule. The checker is the judge."""
     rng = random.Random(1)
-    for seed in range(round(12 * EFFORT)):
+    for seed in seeds(12):
         family = f"random:concepts={rng.randint(15, 30)},points=14,density={rng.choice([0.25, 0.5])},seed={seed}"
         costs = {f"x{x}": rng.randint(1, 9) for x in range(1, 15)} if seed % 2 else None
         instance = gicsolve.load(family, costs=costs)
@@ -84,7 +84,7 @@ def test_larger_cases_are_proved(tmp_path):
 
 @pytest.mark.parametrize("engine", ["search", "cpsat"])
 def test_the_fixed_set_counts_each_query_at_its_dearest_answer(engine, tmp_path):
-    for seed in range(round(40 * EFFORT)):
+    for seed in seeds(40):
         rng = random.Random(seed)
         case = brute.random_case(rng) if seed % 3 else brute.with_outputs(brute.random_case(rng), rng)
         game = games.random_game(case, rng, ("answer", "setup"))
@@ -225,7 +225,7 @@ def overstate(step, rng):
 def test_no_damaged_step_is_accepted_unless_it_is_true(tmp_path, monkeypatch):
     monkeypatch.setattr(RoundsRun, "_first_bounds", lambda *_: Solution())
     proof, verdicts = tmp_path / "proof", []
-    for seed in range(round(100 * EFFORT)):
+    for seed in seeds(100):
         rng = random.Random(seed)
         game, rounds, round_cost = drawn_game(seed)
         instance = instance_of(game)
