@@ -2,6 +2,7 @@
 
 import math
 import random
+import struct
 from collections import Counter
 from dataclasses import replace
 from fractions import Fraction
@@ -19,6 +20,7 @@ from gicsolve._model.limits import Clock
 from gicsolve._model.objective import Objective
 from gicsolve._model.problem import Problem
 from gicsolve._solve.engines import run_engine
+from gicsolve._solve.kernel_problem import open_search
 from gicsolve._solve.proof import solve_with_proof
 from gicsolve._solve.search_options import SearchOptions
 
@@ -160,3 +162,34 @@ def test_a_side_search_of_the_oracle_bound_may_compact():
     case = table(sorted(rows), [0] * len(rows), GOALS[0], None, [(1, [frozenset(answer) for answer in answers])])
     game = Game(case, {}, {}, [])
     assert solve(game, SearchOptions())[0] == solve(game, SearchOptions(without=("compaction",)))[0]
+
+
+def with_later_queries(records, shift):
+    """Saved records of the worst case, in which each query is the one so many places later."""
+    records, start = bytearray(records), 0
+    while start < len(records):
+        key_and_type, body_words = struct.unpack_from("<II", records, start + 8)
+        entry = start + 16 + 8 * (key_and_type >> 2)
+        (query,) = struct.unpack_from("<i", records, entry + 16)
+        if 0 <= query < shift:
+            struct.pack_into("<i", records, entry + 16, query + shift)
+        start = entry + 8 * body_words
+    return bytes(records)
+
+
+def test_a_beam_keeps_its_cap_by_any_of_the_queries_that_split_alike():
+    """Each point has a twin. A thread that has put off the first stores the second, as this memo always does."""
+    rng = random.Random(0)
+    rows = {tuple(int(rng.random() < 0.4) for _ in range(40)) for _ in range(rng.choice([30, 56]))}
+    concepts = {f"h{h}": list(row) * 2 for h, row in enumerate(sorted(rows))}
+    problem = Problem.of(gicsolve.load({"format": "gicsolve/1", "concepts": concepts}))
+    arguments = problem, Clock(Limits(threads=1)), SearchOptions(without=("rationing",))
+    first, second = open_search(*arguments), open_search(*arguments)
+    first.start(math.inf, lambda *_: True)
+    first.minimise(math.inf, -1, lambda *_: True)
+    first.save(False, lambda records: second.load(with_later_queries(records, 40)))
+
+    steep_weights = b"".join(_kernel.as_words(int(1.6 ** rng.randrange(40)), 128) for _ in rows)
+    second.aim(False, steep_weights, first.worst_cost)
+    second.polish(math.inf, lambda *_: True)
+    assert second.worst_cost == first.worst_cost

@@ -120,6 +120,10 @@ void SumSearch<Total>::search_queue(SumNode& node, NodeStatistics& alike, std::i
 // Starts the node again, in a table of its own. The memo keeps what has been done so far.
 template <class Total>
 void SumSearch<Total>::search_compacted(SumNode& node) {
+  if (drops_repeats && node.is_capped()) {
+    // `move_within_cap` may name any of the repeats, so the new table must know which query stands for each.
+    list_moves(node, node.frame, node.cap);
+  }
   Compacted compacted(here, node.state, node.frame.moves);
   SumSearch inner(compacted.inner, objective, context);
   const SumResult<Total> result = inner.search_from(compacted.state.data(), node.cap, node.limit, -1, node.descent);
