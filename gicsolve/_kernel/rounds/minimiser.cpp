@@ -91,6 +91,7 @@ void RoundsMinimiser::take_turns(int rounds) {
   std::unique_ptr<Attempt> high;  // just below the upper bound
   Work effort = tuning::ROUNDS_FIRST_TURN;
   while (unsplittable.empty() && are_apart()) {
+    assert(upper_bound > shared.round_cost);  // so that a budget below it still buys a round
     if (high && high->budget != upper_bound - 1) {
       high.reset();
     }

@@ -19,7 +19,8 @@ class RoundsMinimiser {
   RoundsMinimiser(Team& team, const Table& whole, Cost round_cost, bool recording);
 
   // Searches until the bounds meet, or a limit is met. The caller knows that the cost is from `least` to `most`. A
-  // later call may have more rounds, and then starts from the same protocol and memo.
+  // later call may have more rounds, and then starts from the same protocol and memo. If queries can be free, `least`
+  // must count the cost of one round.
   void minimise(int rounds, Cost least, Cost most);
 
  private:
