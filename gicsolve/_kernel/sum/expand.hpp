@@ -317,11 +317,12 @@ bool SumSearch<Total>::fits_cap(const SumNode& node, int query) {
 }
 
 // A move by which the node can finish within its cap. The memo may have it from another table or thread.
+// It is -1 for a finished set, which has a node only under a forced first query.
 template <class Total>
 int SumSearch<Total>::move_within_cap(const SumNode& node) {
   const Decision decision = cap_test.decide(node.state, node.cap);
-  assert(decision.solved && table.local_query(decision.query) >= 0);
-  return table.local_query(decision.query);
+  assert(decision.solved);
+  return decision.query < 0 ? -1 : table.local_query(decision.query);
 }
 
 // Asks the search for the worst case. If that runs out of effort, the state counts as too hard, which is a cut.
