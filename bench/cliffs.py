@@ -48,11 +48,11 @@ def draw_case(seed):
     density = rng.choice([0.04, 0.08, 0.15, 0.3, 0.5])
     shape = rng.choice(["random"] * 3 + ["runs", "rotations", "mixed"])
     concepts = draw_concepts(rng, size, points, density, shape)
-    dearest = rng.choice([1, 1, 1, 3, 9, 50])
-    queries = [{"type": "membership", "cost": {f"x{x + 1}": rng.randint(1, dearest) for x in range(points)}}]
+    costliest = rng.choice([1, 1, 1, 3, 9, 50])
+    queries = [{"type": "membership", "cost": {f"x{x + 1}": rng.randint(1, costliest) for x in range(points)}}]
     for number in range(rng.choice([0, 0, 1, 1, 2, 4, 8])):
         answers = draw_answers(rng, concepts)
-        cost = rng.randint(1, dearest * rng.choice([1, 3, 6]))
+        cost = rng.randint(1, costliest * rng.choice([1, 3, 6]))
         queries.append({"type": "explicit", "name": f"q{number}", "cost": cost, "answers": answers})
     data = {"format": "gicsolve/1", "concepts": concepts, "queries": queries}
     kind = rng.choice(["concept"] * 3 + ["class", "partial"])
@@ -60,7 +60,7 @@ def draw_case(seed):
         classes = rng.choice([2, 2, 5, 20])
         data["classes"] = {name: f"c{rng.randrange(classes)}" for name in concepts}
     goal = gicsolve.Goal(delta="1/25") if kind == "partial" else gicsolve.Goal(kind)
-    about = f"{shape} {len(concepts)} × {points}, density {density}, costs to {dearest}, {len(queries) - 1} rich"
+    about = f"{shape} {len(concepts)} × {points}, density {density}, costs to {costliest}, {len(queries) - 1} rich"
     return data, goal, f"{about}, {kind}"
 
 

@@ -13,7 +13,7 @@ from running import best_of_three, run_program, timed
 
 import gicsolve
 
-PRICED = {  # with the dearest price of a test
+PRICED = {  # with the costliest price of a test
     "sparse 100 × 50": (lambda: tables.identification(tables.random_family(100, 50, 0.15)), 1),
     "sparse 120 × 60": (lambda: tables.identification(tables.random_family(120, 60, 0.15)), 1),
     "priced 400 × 50": (lambda: tables.identification(tables.random_family(400, 50, 0.5)), 9),
@@ -79,8 +79,8 @@ def keys(options):
 
 def prices(_):
     print_head("Worst case", "One price", "By answer", "Set-ups", "By target")
-    for name, (build, dearest) in PRICED.items():
-        variants = tables.priced_variants(build(), dearest)
+    for name, (build, costliest) in PRICED.items():
+        variants = tables.priced_variants(build(), costliest)
         plain, *others = (timed(gicsolve.solve, gicsolve.load(each), seconds=10)[0] for each in variants)
         cells = [
             f"{rounded(other.search_seconds / plain.search_seconds)}×" if other.value else f"open: {bounds(other)}"

@@ -62,15 +62,15 @@ class Model:
                 self._add_pair(np.flatnonzero(codes[g] != codes[h]), first, later[g], later[h])
 
     def _add_pair(self, differing, first, of_one, of_other):
-        """Two concepts get the same batch for as long as no query has parted them, and some query must."""
-        parted = first[differing].tolist()
+        """Two concepts get the same batch for as long as no query has separated them, and some query must."""
+        separated = first[differing].tolist()
         for one, other in zip(of_one, of_other, strict=True):
             self.top += 1
-            self.clauses.append([*parted, self.top])  # the new variable says that they are still together
+            self.clauses.append([*separated, self.top])  # the new variable says that they are still together
             for x, y in zip(one.tolist(), other.tolist(), strict=True):
                 self.clauses += [[-self.top, -x, y], [-self.top, x, -y]]
-            parted = parted + one[differing].tolist()
-        self.clauses.append(parted)
+            separated = separated + one[differing].tolist()
+        self.clauses.append(separated)
 
     def broken_by(self, chosen):
         """For a lazy model: the clauses of some pairs that these queries do not part."""

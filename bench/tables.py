@@ -62,8 +62,8 @@ def as_instance(table, costs=None):
     )
 
 
-def priced(concepts, points, density, dearest):
-    costs = np.random.RandomState(2).randint(1, dearest + 1, size=points).tolist()
+def priced(concepts, points, density, costliest):
+    costs = np.random.RandomState(2).randint(1, costliest + 1, size=points).tolist()
     return as_instance(identification(random_family(concepts, points, density)), costs)
 
 
@@ -74,16 +74,16 @@ def with_unknowns(concepts, points):
     return gicsolve.load({"format": "gicsolve/1", "concepts": rows})
 
 
-def priced_variants(table, dearest):
+def priced_variants(table, costliest):
     """Plain; then with a random price for each answer 1, for four set-ups of a sixth of the tests, or by target."""
     rng, (labels, *columns) = random.Random(1), table.T
     names = [f"h{row}" for row in range(len(table))]
-    price = partial(rng.randint, 1, max(dearest, 2))
+    price = partial(rng.randint, 1, max(costliest, 2))
     queries = [
         {
             "type": "explicit",
             "name": f"x{point}",
-            "cost": rng.randint(1, dearest),
+            "cost": rng.randint(1, costliest),
             "answers": {str(bit): [h for h, cell in zip(names, column, strict=True) if cell == bit] for bit in (0, 1)},
         }
         for point, column in enumerate(columns)

@@ -22,7 +22,7 @@ from .verdict import Proved
 class Case(NamedTuple):
     """What a case proves: every oracle that fits the answers `given` has a certificate within `cost`.
 
-    An oracle fits a query's answer if its own answer lies inside that one, and is no dearer.
+    An oracle fits a query's answer if its own answer lies inside that one, and is no costlier.
     """
 
     given: frozenset[tuple[int, int]]
@@ -84,7 +84,7 @@ def _check_branch(problem: Problem, line: dict[str, Any], cases: dict[int, Case]
     for answer, concepts in enumerate(problem.queries[query].answers.masks):
         price = problem.game.price(query, answer)
         if (concepts, price) not in covered:
-            fits = any(not concepts & ~wider and price <= dearer for wider, dearer in covered)
+            fits = any(not concepts & ~wider and price <= costlier for wider, costlier in covered)
             require(fits, "an answer has no branch")
     given: set[tuple[int, int]] = set()
     for answer, number in branches.items():

@@ -60,7 +60,7 @@ def check_oracle(position: Position, step: dict[str, Any], earlier: Mapping[int,
 def check_no_certificate(position: Position, line: dict[str, Any]) -> None:
     """Shows that the oracle has no certificate within the budget, which bounds GIC. It may use no ending or exit."""
     oracle = _read_oracle(position, line)
-    if position.game.answer_extras:  # a query of the same shape could not copy a dear answer that holds no concept
+    if position.game.answer_extras:  # a query of the same shape could not copy a costly answer that holds no concept
         require(len(oracle.answers) == len(position.base_costs), "the oracle leaves a query unanswered")
     require(not read(line, "exits", list, []), "an exit is not allowed")
     _require_every_move_answered(position, oracle.answers)
@@ -92,7 +92,7 @@ def _require_every_move_answered(position: Position, queries: Iterable[int]) -> 
 def _check_tree(position: Position, oracle: Oracle, tree: Any, budget: int, check_node: NodeCheck) -> None:
     """Visits the nodes of a tree, which are listed in pre-order."""
     require(isinstance(tree, list), "a tree is not a list")
-    dearest = max(oracle.costs.values(), default=0)
+    costliest = max(oracle.costs.values(), default=0)
     pending = [QuerySets((), position.concepts, list(oracle.answers), budget)]
     for node in tree:
         position.clock.step()
@@ -100,7 +100,7 @@ def _check_tree(position: Position, oracle: Oracle, tree: Any, budget: int, chec
         sets = pending.pop()
         if sets.left < 0:
             continue
-        if sets.left < dearest:
+        if sets.left < costliest:
             sets = sets._replace(allowed=[query for query in sets.allowed if oracle.costs[query] <= sets.left])
         to_cut = check_node(node, sets)
         if to_cut is not None:
@@ -260,14 +260,14 @@ def _check_exit(
         require(numbers, "an exit's node names no hard set")
         if "by" in node:
             return hard_set(numbers[0], sets.alive, left_after_exit)
-        _check_too_dear_to_cut(oracle, sets, [hard_set(number, sets.alive, left_after_exit) for number in numbers])
+        _check_too_costly_to_cut(oracle, sets, [hard_set(number, sets.alive, left_after_exit) for number in numbers])
         return None
 
     for spent, tree in zip(range(most_spent + 1), trees, strict=False):
         _check_tree(position, oracle, tree, spent, partial(check_node, left_after_exit=most_spent - spent))
 
 
-def _check_too_dear_to_cut(oracle: Oracle, sets: QuerySets, hard_sets: list[int]) -> None:
+def _check_too_costly_to_cut(oracle: Oracle, sets: QuerySets, hard_sets: list[int]) -> None:
     """Each hard set must need a cutter of its own, and the cheapest ones must cost more than is left."""
     needed = 0
     used: set[int] = set()

@@ -103,8 +103,8 @@ class Partitions:
         self, cells: Numbers, moves: Numbers, reaches: NDArray[np.bool_], permutations: list[Numbers]
     ) -> bool:
         """Whether the permutations are symmetries, and each move is in the orbit of one that reaches the bound."""
-        dearest_first = moves[np.argsort(-self.base_costs[moves], kind="stable")]
-        move_of_shape = dict(zip(self._shapes(cells[dearest_first]), dearest_first.tolist(), strict=True))
+        costliest_first = moves[np.argsort(-self.base_costs[moves], kind="stable")]
+        move_of_shape = dict(zip(self._shapes(cells[costliest_first]), costliest_first.tolist(), strict=True))
         cheapest = np.array(list(move_of_shape.values()))
         move_maps = []
         for permutation in permutations:

@@ -89,7 +89,7 @@ class _Sums:
         return comes_to(with_kraft=False) >= bound or comes_to(with_kraft=True) >= bound  # Kraft's bound is slow
 
     def _with_own_subtree(self, branches: list[Branch]) -> list[Branch]:
-        """A part inside another can use that one's subtree. Under a cap it must also be no dearer."""
+        """A part inside another can use that one's subtree. Under a cap it must also be no costlier."""
         places = counted_parts([(state, price if self.cap < inf else 0) for _, price, state in branches])
         return [branches[place] for place in places]
 

@@ -52,7 +52,9 @@ def goal_options(command: Command) -> Command:
     @for_theorists("--radius", metavar="R", help="Stop once all concepts left are less than R apart.")
     @for_theorists("--delta", metavar="D", help="Stop once at most D·|C| + 1 concepts are left.")
     @for_theorists("--within", metavar="EPS", help="Name any concept that is at most EPS from the target.")
-    @rare_option("--allow-ambiguous", is_flag=True, help="Let concepts stay together if no query is sure to part them.")
+    @rare_option(
+        "--allow-ambiguous", is_flag=True, help="Let concepts stay together if no query is sure to separate them."
+    )
     @wraps(command)
     def wrapper(*, goal: str | None, **rest: Any) -> Any:
         of_goal = {key: rest.pop(key) for key in ("radius", "delta", "within", "allow_ambiguous")}

@@ -38,7 +38,7 @@ def gic(
     proof: FilePath | None = None,
     plot: FilePath | None = None,
 ) -> Result:
-    """Return GIC: the cost of the cheapest certificate, for the oracle that makes it dearest.
+    """Return GIC: the cost of the cheapest certificate, for the oracle that makes it costliest.
 
     The result's `oracle` picks an answer to every query, and need not agree with any concept. Its `certificate` is the
     cheapest set of queries whose picked answers meet the goal.

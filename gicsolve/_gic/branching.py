@@ -199,7 +199,7 @@ class Branching:
         node.slack[holders >= 0] = 0
 
     def _slack(self, left: Remainder) -> Slack:
-        """The concepts to spare that each answer leaves in one set. A query that is too dear keeps all its answers."""
+        """The concepts to spare that each answer leaves in one set. A query over budget keeps all its answers."""
         slack = np.zeros((len(self.costs), self.width), np.uint16)
         self.strategies.count_spare(native_state(self.problem.game, left.concepts), slack)
         slack[self.costs > left.money] = MOST_SLACK

@@ -31,7 +31,7 @@ class CaseSearch:
         self.oracle = [-1] * len(self.choices)  # the fixed answers, and the largest answer to each other query
         self.fixed: list[int] = []
         self.cases: dict[Given, Branches | None] = {}  # None for a certificate. Branches come before their case.
-        self.dearest = 0  # of the certificates that `lines` has given
+        self.costliest = 0  # of the certificates that `lines` has given
         self._uses = [0] * len(self.choices)  # by certificates
         self._order = list(range(len(self.choices)))
         self._memory = MemoryWatch(clock)
@@ -64,7 +64,7 @@ class CaseSearch:
                 number = len(numbers) + 1
                 numbers[given] = number
                 if branching is None:
-                    self.dearest = max(self.dearest, self.problem.game.certificate_cost(dict(given)))
+                    self.costliest = max(self.costliest, self.problem.game.certificate_cost(dict(given)))
                     yield {"case": number, "certificate": [item for pair in sorted(given) for item in pair]}
                 else:
                     branches = [item for answer, case in branching[1].items() for item in (answer, numbers[case])]

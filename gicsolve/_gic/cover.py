@@ -104,7 +104,7 @@ class Cover:
         offered = range(len(self.costs))
         step = min(self.costs, default=1)
         while bracket.lower_bound < bracket.upper_bound:
-            # Halving a wide gap gives a lower bound early. In a narrow one each refutation is as dear as the last.
+            # Halving a wide gap gives a lower bound early. In a narrow one each refutation is as costly as the last.
             gap = bracket.upper_bound - bracket.lower_bound
             limit = bracket.lower_bound + (gap - 1) // 2 if gap > step else bracket.upper_bound - 1
             chosen = self.within(limit, offered)

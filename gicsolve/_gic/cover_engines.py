@@ -70,7 +70,7 @@ def make_cover(
 
 def certificate_cover(problem: Problem, clock: Clock, engine: str = "search", *, recording: bool = False) -> Cover:
     """A cover with a set for each query, which `put_answer` fills."""
-    costs = problem.game.dearest_prices
+    costs = problem.game.costliest_prices
     return make_cover(problem.rule, costs, clock, engine, setups_of(problem), recording=recording)
 
 

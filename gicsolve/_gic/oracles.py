@@ -39,18 +39,18 @@ class Hardest:
 
 
 def hardest_answers(problem: Problem, query: int) -> list[int]:
-    """The answers that lie in no other which is as dear, largest first.
+    """The answers that lie in no other which is as costly, largest first.
 
-    A certificate stays one, and gets no dearer, when an answer gives way to a cheaper one inside it.
+    A certificate stays one, and gets no costlier, when an answer gives way to a cheaper one inside it.
     """
     answers = problem.queries[query].answers
     prices = problem.game.answer_extras.get(query, [0] * len(answers.names))
     if answers.codes is not None:
         sizes = np.bincount(answers.codes, minlength=len(prices)).tolist()
         occurring = sorted((answer for answer, size in enumerate(sizes) if size), key=lambda answer: -sizes[answer])
-        dearest = max(prices)
-        if all(prices[answer] < dearest for answer in occurring):
-            occurring.append(prices.index(dearest))  # an empty answer lies in all the others, but none is as dear
+        costliest = max(prices)
+        if all(prices[answer] < costliest for answer in occurring):
+            occurring.append(prices.index(costliest))  # an empty answer lies in all the others, but none is as costly
         return occurring
     masks = answers.masks
     hardest: list[int] = []
@@ -65,7 +65,7 @@ class OracleSearch:
 
     No oracle met needs more than `cost` unless a limit cut its search short, and `hardest` needs that much.
     `certificates` are those that the outer loop found. Once `rounds(self.choices)` has ended, every oracle that
-    picks from `choices` contains one of them, and every other answer lies inside one of `choices` that is as dear.
+    picks from `choices` contains one of them, and every other answer lies inside one of `choices` that is as costly.
     """
 
     focus = True  # whether the most used queries are tried first; tests switch it off

@@ -118,7 +118,7 @@ def _write_upper_half(file: BinaryIO, problem: Problem, result: Result, clock: C
             else:
                 for line in search.lines():
                     write_line(file, line)
-                return search.dearest * problem.game.unit
+                return search.costliest * problem.game.unit
     if strategy:
         write_line(file, {"strategy": strategy})
     return _cost(strategy)

@@ -94,7 +94,7 @@ function mostTelling(place) {
     if (!test || !tests[number].cells || place.trail.some(isSpent)) continue;
     const {heading, cost, setups} = tests[number], gain = information(test, shares);
     const question = {test: number, ...heading, leads: test.answers.map(answer => ({...answer, cost})), setups, targetExtras: {}};
-    const rate = gain / (Number(dearest(question, place)) + 1e-9);
+    const rate = gain / (Number(costliest(question, place)) + 1e-9);
     if (gain > 1e-9 && rate > bestRate) [best, bestRate] = [question, rate];
   }
   return best;

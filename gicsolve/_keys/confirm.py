@@ -90,7 +90,7 @@ class Confirmer:
 
 def _tests_by_price(problem: Problem) -> list[_PricedTest]:
     """Return the tests that may confirm a step, the cheapest first."""
-    instance, prices = problem.instance, problem.game.dearest_prices
+    instance, prices = problem.instance, problem.game.costliest_prices
     firsts = [queries[0] for queries in queries_by_test(instance).values()]
     if len(firsts) * problem.size > MOST_CELLS:
         return []

@@ -88,7 +88,7 @@ function questionOn(number, place) {
 }
 
 // The most that a question can cost here, with the set-ups that are still due.
-function dearest(question, place) {
+function costliest(question, place) {
   const due = question.setups.filter(setup => !place.paid.has(setup)).map(setup => BigInt(setups[setup][1]));
   const extra = most(place.left.map(concept => BigInt(question.targetExtras[concept] || 0)));
   return most(question.leads.map(lead => BigInt(lead.cost))) + extra + sum(due, 0n);
@@ -122,7 +122,7 @@ function rated(number, place) {
   const fitting = question.leads.map(lead => place.left.filter(fits(question, lead))).filter(part => part.length);
   if (fitting.every(part => part.length === place.left.length)) return null;
   const isSure = fitting.every(part => part.length < place.left.length);
-  const effort = Number(dearest(question, place)) * (1 + fitting.length / ANSWERS_PER_PRICE);
+  const effort = Number(costliest(question, place)) * (1 + fitting.length / ANSWERS_PER_PRICE);
   return {question, isSure, rate: doubtRemoved(fitting, place.left) / (effort + 1e-9)};
 }
 

@@ -202,7 +202,7 @@ function show() {
   for (const id of ["verdict", "confirming"]) $(id).replaceChildren();
   $("hint").replaceChildren(...(question ? [question.hint, ...images(question.pictures, question.text)] : []));
   if (question) {
-    const price = question.step ? question.price : priced && `cost at most ${showCost(dearest(question, place))}`;
+    const price = question.step ? question.price : priced && `cost at most ${showCost(costliest(question, place))}`;
     $("step").textContent = [question.step && `Step ${question.step}`, price].filter(Boolean).join(" · ");
     $("text").textContent = question.text;
     $("text").classList.remove("taxon");

@@ -332,7 +332,7 @@ class Session:
         return (*earlier, (asked.test, odds.tests[asked.test].answers_within(asked, given)))
 
     def _hear(self, said: str, answers: list[int], fitting: int | None = None, settled: Sequence[int] = ()) -> None:
-        """Move on: one of these answers holds, and the dearest is paid.
+        """Move on: one of these answers holds, and the costliest is paid.
 
         If what was said has `settled` other queries too, `fitting` is the mask of the concepts that agree with it.
         """

@@ -69,8 +69,8 @@ def as_number(number: Fraction) -> str:
 
 
 def _bills(strategy: Strategy) -> dict[str, str]:
-    """Itemize what each concept pays on its dearest path."""
-    came_from = _dearest_ways_in(strategy)
+    """Itemize what each concept pays on its costliest path."""
+    came_from = _costliest_ways_in(strategy)
     bills: dict[str, tuple[Fraction, str]] = {}  # the total, and its items in words
     for index in nodes_below(strategy.nodes, strategy.root):
         for name in strategy.nodes[index].concepts:
@@ -82,10 +82,10 @@ def _bills(strategy: Strategy) -> dict[str, str]:
     return {name: text for name, (_, text) in bills.items()}
 
 
-def _dearest_ways_in(strategy: Strategy) -> dict[int, tuple[int, str]]:
-    """Return, for each node but the root, the node before it on its dearest path and the answer that leads on.
+def _costliest_ways_in(strategy: Strategy) -> dict[int, tuple[int, str]]:
+    """Return, for each node but the root, the node before it on its costliest path and the answer that leads on.
 
-    All paths to a node ask the same questions with prices by target, so the dearest is the same for every concept.
+    All paths to a node ask the same questions with prices by target, so the costliest is the same for every concept.
     """
     paid = {strategy.root: Fraction(0)}
     came_from = {}

@@ -102,8 +102,8 @@ class Contest:
             policy = information_per_cost(problem)
         else:
             policy = {"halving": halving, "prior": even_prior, "mellow": self._mellow}[learner]
-        plan, dearest = walk(problem, policy, clock, trusted=isinstance(learner, str))
-        return Played(replay_in_time(problem, plan, self.clock), dearest)
+        plan, costliest = walk(problem, policy, clock, trusted=isinstance(learner, str))
+        return Played(replay_in_time(problem, plan, self.clock), costliest)
 
     def _follow(self, problem: Problem, greedy: Greedy) -> Played:
         """What a run of the ratio learner comes to. One that a limit cut short is not that learner's strategy."""

@@ -59,7 +59,7 @@ class Guarantees:
         """The best guarantee that holds for a built-in learner, at this problem's prices and under its goal."""
         problem, game = self.problem, self.problem.game
         kinds = price_kinds(problem.instance)
-        costs = sorted(game.dearest_prices, reverse=True)
+        costs = sorted(game.costliest_prices, reverse=True)
         excess = max(problem.size - problem.rule.survivors, 0)  # the concepts that may have to be ruled out
         if learner == "splitting" and kinds <= {BY_ANSWER}:
             bound = self._splitting()
@@ -74,16 +74,16 @@ class Guarantees:
             spread = Fraction(costs[0], costs[-1]) if costs else Fraction(1)
             expression = f"H({excess})"
             if spread > 1:
-                expression += f"·{spread}, the dearest cost over the cheapest"
+                expression += f"·{spread}, the costliest cost over the cheapest"
             return self._times_gic(HANNEKE, expression, harmonic(excess) * spread)
         if learner == "spy" and has_clean_answers(problem.instance) and kinds <= {SETUPS}:
             # A round costs at most GIC, and an answer that departs from the majority keeps half or fewer.
             return self._times_gic("Hegedüs", f"⌊log₂ {problem.size}⌋", problem.size.bit_length() - 1)
-        dearest = costs[:excess]
-        words = f"the {len(dearest)} dearest queries"
+        costliest = costs[:excess]
+        words = f"the {len(costliest)} costliest queries"
         if SETUPS in kinds:
             words += ", and every set-up"
-        return Bound("each query rules out a concept", words, (sum(dearest) + sum(game.setup_costs)) * game.unit)
+        return Bound("each query rules out a concept", words, (sum(costliest) + sum(game.setup_costs)) * game.unit)
 
     def _splitting(self) -> Bound | None:
         """So's bound by the splitting index, or else Theorem 2.1 on pairs. None if neither applies."""

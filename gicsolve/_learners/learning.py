@@ -161,7 +161,7 @@ class _Branch(NamedTuple):
 
 
 def _hardest_run(problem: Problem, strategy: Strategy, target: str) -> dict[str, Any]:
-    """The dearest transcript that is true of the target, checked against the strategy's price for it."""
+    """The costliest transcript that is true of the target, checked against the strategy's price for it."""
     instance, nodes = problem.instance, strategy.nodes
     concept = concept_index(instance, target)
     own_name = instance.concepts[concept]  # the target may be another name of a merged concept

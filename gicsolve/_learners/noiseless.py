@@ -50,7 +50,7 @@ def spy(problem: Problem, clock: Clock) -> Policy:
     def any_cover(unpaid: int) -> Cover:
         """The search for certificates, while the set-ups in this mask are unpaid."""
         setups = Setups(game.setup_costs, {query: needs & unpaid for query, needs in game.setups_of.items()})
-        return make_cover(problem.rule, game.dearest_prices, clock, setups=setups)
+        return make_cover(problem.rule, game.costliest_prices, clock, setups=setups)
 
     def majority_certificate(space: VersionSpace) -> list[tuple[int, int]]:
         """The first cheapest certificate of the oracle that gives each query its largest answer here."""

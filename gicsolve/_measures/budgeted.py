@@ -45,7 +45,7 @@ def budgeted_cost(request: MeasureRequest) -> Measured:
     need = ceil((1 - request.delta) * problem.size)
     groups = group_equal(query.answers for query in problem.queries) if problem.queries else [list(range(problem.size))]
     witness: dict[str, Any] = {"delta": request.delta}
-    # A group that no query parts reaches one leaf, so only the concepts with its commonest output can be right.
+    # A group that no query separates reaches one leaf, so only the concepts with its commonest output can be right.
     most_right = 0
     for group in groups:
         most_right += max(Counter(name for h in group for name in problem.right_outputs(h)).values())
@@ -87,7 +87,9 @@ def _nodes(chancy: ChanceProblem, played: PlayedPlan) -> list[dict[str, Any]]:
 
 def budgeted_text(result: Result, witness: Mapping[str, Any]) -> WitnessText:
     if "alike" in witness:
-        return WitnessText([("No query parts", show_names(f"{{{', '.join(group)}}}" for group in witness["alike"]))])
+        return WitnessText(
+            [("No query separates", show_names(f"{{{', '.join(group)}}}" for group in witness["alike"]))]
+        )
     if "nodes" not in witness:
         return WitnessText()
     nodes = witness["nodes"]

@@ -27,7 +27,7 @@ def _at_most_inverse_radius(concepts: int, radius: Fraction, tau: Fraction) -> B
 
 
 def splitting_bounds(concepts: int, radius: Fraction, tau: Fraction) -> Bounds:
-    """Every edge is parted by a mass of r, of which less than τ is exempt (So, Lemma 15)."""
+    """Every edge is separated by a mass of r, of which less than τ is exempt (So, Lemma 15)."""
     return (radius - tau) / (1 - tau) if tau < radius < 1 else 0, 1
 
 

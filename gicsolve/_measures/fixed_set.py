@@ -1,6 +1,6 @@
 """The cheapest set of queries that can be asked all at once: the cost in one round.
 
-The set is a certificate for every oracle, so each query counts at its dearest answer. A *core* is a small unfinished
+The set is a certificate for every oracle, so each query counts at its costliest answer. A *core* is a small unfinished
 set of concepts, which some query of the set must therefore split.
 """
 

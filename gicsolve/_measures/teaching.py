@@ -21,7 +21,7 @@ from .request import Measured, MeasureRequest, WitnessText, require
 
 
 def teaching_cost(request: MeasureRequest) -> Measured:
-    """The cost of the cheapest certificate, for the concept and the oracle agreeing with it that make it dearest."""
+    """The cost of the cheapest certificate, for the concept and the oracle agreeing with it that make it costliest."""
     problem = request.problem
     search = OracleSearch(problem, request.clock, request.engine)
     unit = problem.game.unit
@@ -110,7 +110,7 @@ def _least_teaching_cost(search: OracleSearch, lower_bound: int) -> int | None:
 
 
 def _inseparable_pair(problem: Problem, clock: Clock) -> int:
-    """The mask of two concepts that may not survive together, and that no query is sure to part; or else 0."""
+    """The mask of two concepts that may not survive together, and that no query is sure to separate; or else 0."""
     if problem.rule.survivors > 1:
         return 0
     for concept, alike in enumerate(look_alikes(problem.instance, clock)):

@@ -59,17 +59,17 @@ def exhaustive_bound(problem: Problem, clock: Clock, first: int | None = None, *
         return INFINITY
     game = problem.game
     if game.asks_once:
-        cost = sum(game.dearest_prices)
+        cost = sum(game.costliest_prices)
     else:
         prices = []
-        for query, price in zip(problem.queries, game.dearest_prices, strict=True):
+        for query, price in zip(problem.queries, game.costliest_prices, strict=True):
             # Where answers overlap all of them may be true. Otherwise a survivor's own answer must hold a majority.
             contenders = len(query.answers.names) if query.answers.overlap else 2
             prices.append(price * (contenders * problem.errors + 1))
         removals = max(problem.size - problem.rule.survivors, 0)
         cost = sum(sorted(prices, reverse=True)[:removals])
         if first is not None:
-            cost += game.dearest_prices[first]
+            cost += game.costliest_prices[first]
     return (cost + sum(game.setup_costs)) * game.unit
 
 

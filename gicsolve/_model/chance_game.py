@@ -110,7 +110,7 @@ class Place:
     # For each of those worlds, the chance of coming here: over the game's denominator to the power `scale`.
     likelihoods: dict[int, int]
     scale: int = 0
-    spent: int = 0  # on the dearest way here
+    spent: int = 0  # on the costliest way here
     made: int = 0  # the mask of the tests that some way here has made
     test: int | None = None
     following: dict[int, int] = field(default_factory=dict)  # the number of the place after each answer

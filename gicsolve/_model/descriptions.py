@@ -129,7 +129,7 @@ def recorded_tests(
 ) -> Iterator[RecordedTest]:
     """Yield the tests while there is room for them, starting with those that are named.
 
-    A measurement that parts no two candidates has no query, but is among them too. With `by_chance`, a cell
+    A measurement that separates no two candidates has no query, but is among them too. With `by_chance`, a cell
     lists every state that has a chance, and not only those that it was rounded to.
     """
     legend, queries = legend_of(instance), queries_by_test(instance)

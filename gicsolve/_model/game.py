@@ -139,7 +139,7 @@ class Game:
         return self._plus_extra(self.answer_extras, lambda extras: max(nsmallest(2, extras)))
 
     @cached_property
-    def dearest_prices(self) -> list[int]:
+    def costliest_prices(self) -> list[int]:
         """What each query can cost at most, without set-ups."""
         return self._plus_extra(self.answer_extras | self.target_extras, max)
 
@@ -154,13 +154,13 @@ class Game:
 
     @property
     def strategies_bound_gic(self) -> bool:
-        """Whether GIC ≤ CC. It can fail if an oracle may give a dear answer that a strategy has already ruled out."""
-        return self.sure_prices == self.dearest_prices
+        """Whether GIC ≤ CC. It can fail if an oracle may give a costly answer that a strategy has already ruled out."""
+        return self.sure_prices == self.costliest_prices
 
     @property
     def ceiling(self) -> int:
         """No strategy need cost more."""
-        for_queries = sum(self.dearest_prices) * (self.size * self.errors + 1 if self.repeat else 1)
+        for_queries = sum(self.costliest_prices) * (self.size * self.errors + 1 if self.repeat else 1)
         return for_queries + sum(self.setup_costs) + self.round_cost * len(self.queries)
 
     def repriced(self, convert: Callable[[int], int], unit: Fraction) -> Game:
@@ -182,11 +182,11 @@ class Game:
         other.target_extras = converted(self.target_extras)
         return other
 
-    def at_dearest_answers(self) -> Game:
-        """Return the game in which each query costs what its dearest answer does. It has no prices by target."""
+    def at_costliest_answers(self) -> Game:
+        """Return the game in which each query costs what its costliest answer does. It has no prices by target."""
         assert not self.target_extras
         other = self._copy()
-        other.base_costs, other.answer_extras = self.dearest_prices, {}
+        other.base_costs, other.answer_extras = self.costliest_prices, {}
         other.is_plain = not (self.setups or self.errors)
         return other
 

@@ -28,7 +28,7 @@ class Goal:
         radius: Stop once all the concepts left are less than this far apart.
         delta: Stop once at most δ·|C| + 1 concepts are left.
         within: Name any concept that is at most this far from the target.
-        allow_ambiguous: Let concepts stay together if no query is sure to part them. It does not go with `delta`,
+        allow_ambiguous: Let concepts stay together if no query is sure to separate them. It does not go with `delta`,
             `within` or "outputs".
 
     >>> Goal(radius=0.25).kind, Goal(delta="1/10").delta

@@ -1,4 +1,4 @@
-"""Ambiguity groups: the largest sets of candidates of which no query is sure to part any two."""
+"""Ambiguity groups: the largest sets of candidates of which no query is sure to separate any two."""
 
 from __future__ import annotations
 

@@ -67,7 +67,7 @@ def read_objective(minimize: str, cap: Number | None, errors: int = 0) -> Object
 def counted_parts(parts: list[tuple[int, Fraction | int]]) -> list[int]:
     """Return the indices of the parts that need a subtree of their own. Each part is a concept mask and a price.
 
-    A part that lies within another, and is no dearer, can use that one's subtree.
+    A part that lies within another, and is no costlier, can use that one's subtree.
     """
     kept: list[int] = []
     for place in sorted(range(len(parts)), key=lambda place: (-parts[place][0].bit_count(), -parts[place][1])):

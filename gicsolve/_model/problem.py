@@ -97,8 +97,8 @@ class Problem:
         return self.rounds is not None or self.round_cost is not None
 
     def as_fixed_set(self) -> Problem:
-        """The problem of one round, in which each query counts at its dearest answer."""
-        return replace(self, game=self.game.at_dearest_answers(), rounds=1)
+        """The problem of one round, in which each query counts at its costliest answer."""
+        return replace(self, game=self.game.at_costliest_answers(), rounds=1)
 
     def by_questions(self) -> Problem:
         """The problem in which a test that is paid for once is still asked question by question, as the size counts."""
@@ -220,7 +220,7 @@ class Problem:
 
     @property
     def parters_needed(self) -> int:
-        """How many queries must each be sure to part a pair, for a strategy to tell it apart."""
+        """How many queries must each be sure to separate a pair, for a strategy to tell it apart."""
         return 1 if self.repeat else 2 * self.errors + 1
 
     def parters_missing(self, g: int, h: int) -> int:
@@ -228,7 +228,7 @@ class Problem:
         return self.parters_needed - int(parting_counts(self.instance, g, Clock())[h])
 
     def inseparable_rows(self, clock: Clock) -> Iterator[int]:
-        """Yield, for each concept in turn, the mask of those that too few queries are sure to part from it."""
+        """Yield, for each concept in turn, the mask of those that too few queries are sure to separate from it."""
         if self.parters_needed == 1:
             yield from look_alikes(self.instance, clock)
             return
@@ -236,7 +236,7 @@ class Problem:
             yield pack(parting_counts(self.instance, concept, clock) < self.parters_needed)
 
     def inseparable_pairs(self, most: int, clock: Clock) -> tuple[int, list[tuple[int, int]]]:
-        """Return how many pairs of rivals too few queries are sure to part, and the first `most` of them."""
+        """Return how many pairs of rivals too few queries are sure to separate, and the first `most` of them."""
         count = 0
         pairs: list[tuple[int, int]] = []
         for concept, alike in enumerate(self.inseparable_rows(clock)):

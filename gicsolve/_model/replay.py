@@ -212,7 +212,7 @@ class _Replay:
             mask, price = mask_of(_as_tuple(parts[answer])), self.game.price(query, answer)
             others = by_step.setdefault(following[answer], [])
             others.append((answer, mask, price))
-            host = next(other for other, wider, dearer in others if dearer >= price and not mask & ~wider)
+            host = next(other for other, wider, costlier in others if costlier >= price and not mask & ~wider)
             widened[answer] = parts[host]
         return widened
 
@@ -236,7 +236,7 @@ class _Replay:
         """Make a node of each place, in an order in which branches lead forward, and charge the concepts."""
         problem, game = self.problem, self.game
         position = {number: index for index, number in enumerate(order)}
-        spent = [0] * len(self.places)  # on the dearest way to each place
+        spent = [0] * len(self.places)  # on the costliest way to each place
         charges = [0] * problem.size
         nodes = []
         for number in order:

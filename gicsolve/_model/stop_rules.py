@@ -132,7 +132,7 @@ class SharedOutput:
     names: Sequence[str]  # of the outputs
     acceptable: Sequence[int]  # for each concept, the mask of its outputs
     served: Sequence[int]  # for each output, the mask of the concepts that accept it
-    pairs: NoConflict  # the weaker rule that parts only the concepts with no output in common
+    pairs: NoConflict  # the weaker rule that separates only the concepts with no output in common
     survivors: ClassVar[int] = 1  # of any concepts that are each other's rivals
     is_about_pairs: ClassVar[bool] = False
 

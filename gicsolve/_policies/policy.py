@@ -106,7 +106,7 @@ class Walk(NamedTuple):
     """What a policy does against every teacher."""
 
     plan: Plan | None  # None if the clock ran out
-    dearest: Fraction  # what the dearest run that was met, finished or not, costs at least
+    costliest: Fraction  # what the costliest run that was met, finished or not, costs at least
 
 
 def walk(problem: Problem, policy: Policy, clock: Clock, *, trusted: bool = True) -> Walk:
@@ -122,8 +122,8 @@ def walk(problem: Problem, policy: Policy, clock: Clock, *, trusted: bool = True
     numbers = {root: 0}
     plan: list[Step] = [None]
     choices: dict[Situation, tuple[int, Hashable]] = {}
-    dearest = 0
-    stack = [(root, dearest)]
+    costliest = 0
+    stack = [(root, costliest)]
     try:
         while stack:
             situation, spent = stack.pop()
@@ -136,7 +136,7 @@ def walk(problem: Problem, policy: Policy, clock: Clock, *, trusted: bool = True
             choices[situation] = index, memory
             branches = {}
             for answer, price, after in game.branches(situation.state, index):
-                dearest = max(dearest, spent + price)
+                costliest = max(costliest, spent + price)
                 heard = None if memory is None else problem.queries[index].answers.names[answer]
                 child = Situation(after & game.start, memory, heard)  # without what each target has been charged
                 branches[answer] = numbers.setdefault(child, len(plan))
@@ -145,13 +145,13 @@ def walk(problem: Problem, policy: Policy, clock: Clock, *, trusted: bool = True
                     stack.append((child, spent + price))
             plan[numbers[situation]] = (index, branches)
     except Stopped:
-        return Walk(None, dearest * game.unit)
+        return Walk(None, costliest * game.unit)
     repeats = 0 if trusted else max(len(choices), LEAST_REPEATS)
     with suppress(Stopped):
         for situation, choice in islice(cycle(choices.items()), repeats):
             clock.check_time()
             _check_repeat(policy, VersionSpace(counter, *situation), *choice)
-    return Walk(plan, dearest * game.unit)
+    return Walk(plan, costliest * game.unit)
 
 
 def _check_repeat(policy: Policy, space: VersionSpace, index: int, memory: Hashable) -> None:
@@ -173,7 +173,7 @@ def _is_plain(memory: object) -> bool:
 
 
 def answer_price(space: VersionSpace, query: int, answer: int) -> int:
-    """An answer's price for the dearest of the concepts that it leaves; without set-ups, and in the game's unit."""
+    """An answer's price for the costliest of the concepts that it leaves; without set-ups, and in the game's unit."""
     game = space._problem.game
     price = game.price(query, answer)
     if query in game.target_extras:

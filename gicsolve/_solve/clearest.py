@@ -1,7 +1,7 @@
 """Chooses, among keys that cost the same, one that a real specimen is least likely to lead astray.
 
 The *risk* of a step is high if it cuts a measurement in a narrow gap, if its candidates vary in its test, or if no
-second test parts them in the same way. A key's risk is the sum over its steps, each counted once for each candidate
+second test separates them in the same way. A key's risk is the sum over its steps, each counted once for each candidate
 that gets there. Floating point only guides the choice: costs stay exact, and the new key is replayed.
 
 1. From the root down, each step takes the clearest of the queries that split its candidates as it does.

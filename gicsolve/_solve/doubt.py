@@ -23,7 +23,7 @@ from gicsolve._model.problem import Problem
 ANSWERS_PER_PRICE = 20
 QUERIES_BETWEEN_CHECKS = 4096  # of the clock
 LEAST_WEIGHT = 1e-6  # of a concept, as a share of the heaviest
-LEAST_EFFORT = 1e-9  # of a query, as a share of the dearest price, so that a free one has a finite rate
+LEAST_EFFORT = 1e-9  # of a query, as a share of the costliest price, so that a free one has a finite rate
 LEAST_KNOWN = 1e-12  # weight of an answer, so that all count alike where no candidate's state is known
 Floats: TypeAlias = NDArray[np.float32]
 Indices: TypeAlias = NDArray[np.intp]
@@ -67,10 +67,10 @@ class DoubtTable:
         self.fits = np.ascontiguousarray(fits.T)  # by concept and answer
         # By concept and query: the part of the concept's weight that goes to each of its answers; 0 if it is unknown.
         self.shares = np.ascontiguousarray(shares.T)
-        prices = self.game.dearest_prices
-        dearest = max([1, *prices, *self.game.setup_costs])  # the integers may be too large for floats
-        self.prices = np.array([prices[query] / dearest for query in queries])
-        self.setup_prices = [price / dearest for price in self.game.setup_costs]
+        prices = self.game.costliest_prices
+        costliest = max([1, *prices, *self.game.setup_costs])  # the integers may be too large for floats
+        self.prices = np.array([prices[query] / costliest for query in queries])
+        self.setup_prices = [price / costliest for price in self.game.setup_costs]
 
     def columns(self, place: int) -> slice:
         """Return the columns of the answers to the query at this place."""

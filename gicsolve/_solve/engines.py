@@ -134,7 +134,7 @@ def search(problem: Problem, clock: Clock, engine: str, options: SearchOptions) 
         return RoundsRun(problem, clock, engine, options).solve(problem.rounds, clock)
     is_finite = False
     if problem.game.asks_once and problem.rule.survivors == 1 and problem.start == problem.game.start:
-        # The ratio learner would find a pair that too few queries part as well, but perhaps very late.
+        # The ratio learner would find a pair that too few queries separate as well, but perhaps very late.
         with suppress(Stopped):
             _, pairs = problem.inseparable_pairs(1, clock.with_grace())
             if pairs:

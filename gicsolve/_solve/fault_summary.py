@@ -22,7 +22,7 @@ def group_lines(result: Result) -> list[str]:
         return []
     if not result.groups:
         return ["There is no ambiguity group."]
-    heading = f"{counted(len(result.groups), 'ambiguity group')}, in which no question is sure to part any two:"
+    heading = f"{counted(len(result.groups), 'ambiguity group')}, in which no question is sure to separate any two:"
     return [heading, *(f"  {', '.join(map(plain, group))}" for group in result.groups)]
 
 

@@ -65,7 +65,7 @@ def greedy_in_python(problem: Problem, clock: Clock, first: int | None = None) -
 
 
 def _worst_rate(problem: Problem, state: int, potential: int, query: int, branches: list[Branch]) -> Exact:
-    """Return the least fall in potential per price, over the answers. A price by target counts at its dearest."""
+    """Return the least fall in potential per price, over the answers. A price by target counts at its costliest."""
     extra = 0
     if query in problem.game.target_extras:
         extra = max(problem.game.target_extras[query][h] for h in members(state & problem.everything))

@@ -152,7 +152,7 @@ class PoolSearch:
         if instance._pool_cost:  # nothing is known of a pool's prices, nor checked, before it is visited
             self._costs = [INFINITY] * len(instance.points)
             self.symmetry = False
-        self._dearest: dict[int, list[Exact]] = {}  # by `start`: what `_most_added` gives for each count
+        self._costliest: dict[int, list[Exact]] = {}  # by `start`: what `_most_added` gives for each count
         self._values: dict[Hashable, Exact] = {}  # of the pools, by their shapes
         self._visited: set[Hashable] = set()
         self._memory = MemoryWatch(clock)
@@ -230,12 +230,12 @@ class PoolSearch:
         return met
 
     def _most_added(self, start: int, count: int) -> Exact:
-        """The cost of the `count` dearest points from `start` on."""
+        """The cost of the `count` costliest points from `start` on."""
         if not count:
             return Fraction(0)
-        if start not in self._dearest:
-            self._dearest[start] = list(accumulate(nlargest(self.size, self._costs[start:]), initial=Fraction(0)))
-        return self._dearest[start][min(count, len(self._dearest[start]) - 1)]
+        if start not in self._costliest:
+            self._costliest[start] = list(accumulate(nlargest(self.size, self._costs[start:]), initial=Fraction(0)))
+        return self._costliest[start][min(count, len(self._costliest[start]) - 1)]
 
     def _shape(self, points: list[int]) -> Hashable:
         """Equal shapes mean that the two classes and their queries are the same, point for point."""

@@ -88,7 +88,9 @@ class SolveOptions:
     partial: Annotated[
         bool,
         Option(
-            "If no key can finish, give the one that parts all that can be parted.", audience="key makers", is_rare=True
+            "If no key can finish, give the one that separates all that can be separated.",
+            audience="key makers",
+            is_rare=True,
         ),
     ] = False
     groups: Annotated[

@@ -103,7 +103,7 @@ def least_sum(problem: Problem, clock: Clock, first: int | None, cap: float, *, 
 def least_total_with_overlap(problem: Problem, clock: Clock, first: int | None, cap: float) -> tuple[int, Plan]:
     """Return the least total where answers overlap, with its plan. The cap must be attainable.
 
-    A concept may lie in several subtrees, and is charged the dearest. So each state keeps every strategy whose
+    A concept may lie in several subtrees, and is charged the costliest. So each state keeps every strategy whose
     charges no other's undercut. A charge is 0 for a concept that has gone.
     """
     game, concepts = problem.game, range(problem.size)

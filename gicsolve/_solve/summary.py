@@ -161,10 +161,10 @@ def _amount(cost: Exact, unit: str) -> str:
 
 def _partial_words(key: Strategy) -> str:
     open_ends = [node.concepts for node in key.nodes if node.unfinished]
-    dearest = _amount(key.worst_cost, _unit_of(key))
+    costliest = _amount(key.worst_cost, _unit_of(key))
     sure = len(key.costs.keys() - {name for names in open_ends for name in names})
     return (
-        f"{counted(len(Outline(key).steps), 'step')}, costing at most {dearest}; sure to finish "
+        f"{counted(len(Outline(key).steps), 'step')}, costing at most {costliest}; sure to finish "
         f"for {sure:,} of {len(key.costs):,}, and leaves at most {max(map(len, open_ends)):,} together"
     )
 
@@ -215,10 +215,10 @@ def _too_few_tests_lines(result: Result) -> list[str]:
     assert result.errors and result.missing_tests and result.inseparable_count
     needed = 2 * result.errors + 1
     advice = "add such questions"
-    if max(result.missing_tests) < needed:  # one question parts each pair, so asking it again would do
+    if max(result.missing_tests) < needed:  # one question separates each pair, so asking it again would do
         advice += f", or let them be asked again with {option('repeat', True)}"
     return [
-        f"{counted(result.inseparable_count, 'pair')} that fewer than {needed} questions are sure to part:",
+        f"{counted(result.inseparable_count, 'pair')} that fewer than {needed} questions are sure to separate:",
         *_pair_lines(result, (f": {missing} more needed" for missing in result.missing_tests)),
         *_advice_lines(result, advice),
     ]
@@ -226,7 +226,7 @@ def _too_few_tests_lines(result: Result) -> list[str]:
 
 def _inseparable_lines(result: Result) -> list[str]:
     assert result.inseparable and result.inseparable_count
-    advice = "add a question that parts them"
+    advice = "add a question that separates them"
     if not (result.goal and (result.goal.kind == "partial" or result.goal.asks_for_output)):
         advice += f", or let them stay together with {option('allow_ambiguous', True)}"
     return [
@@ -241,12 +241,12 @@ def _advice_lines(result: Result, advice: str) -> list[str]:
     if result._instance.chances:
         lines.append(f"The answers have chances, so {option('confidence')} finds a key that is right often enough.")
     if not result.partial:
-        lines.append(f"{option('partial', True)} gives a key that parts all that can be parted.")
+        lines.append(f"{option('partial', True)} gives a key that separates all that can be separated.")
     return lines
 
 
 def cost_lines(result: Result) -> list[str]:
-    """Returns the candidates by what they cost, the dearest first."""
+    """Returns the candidates by what they cost, the costliest first."""
     if result.strategy is None or result.partial or result.allows_error:
         return []
     names_at: dict[Fraction, list[str]] = {}

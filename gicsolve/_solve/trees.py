@@ -36,5 +36,5 @@ LEAF = Tree(None, {})
 
 
 def counted_branches(branches: list[Branch]) -> list[Branch]:
-    """Return the branches that need a subtree of their own. Any other lies within one of them, and is no dearer."""
+    """Return the branches that need a subtree of their own. Any other lies within one of them, and is no costlier."""
     return [branches[index] for index in counted_parts([(branch.state, branch.price) for branch in branches])]

@@ -183,7 +183,7 @@ class Outline:
         return [self._follow_up(index, to_halve[:middle]), self._follow_up(index, to_halve[middle:]), *aside]
 
     def _follow_up(self, index: int, leads: list[Lead]) -> Lead:
-        """Return a lead to a new, free step that parts these leads by the observation already made."""
+        """Return a lead to a new, free step that separates these leads by the observation already made."""
         if len(leads) == 1:
             return leads[0]
         seen, question = joined(lead.seen for lead in leads), self.questions[index]

@@ -24,7 +24,7 @@ class Learners:
     def parts(self, alive, q):
         return {a: alive & answer for a, answer in enumerate(self.queries[q][1]) if alive & answer}
 
-    def dearest(self, q, a, concepts, asked):
+    def costliest(self, q, a, concepts, asked):
         prices = [self.game.charge(q, a, h, asked) for h in sorted(self.everyone)]
         return max((prices[h] for h in concepts), default=min(prices))
 
@@ -39,7 +39,7 @@ class Learners:
     def ratio(self, alive, asked, plan):
         def rate(q):
             gains = {a: self.potential(alive) - self.potential(part) for a, part in self.parts(alive, q).items()}
-            return min(per(gain, self.dearest(q, a, alive, asked)) for a, gain in gains.items())
+            return min(per(gain, self.costliest(q, a, alive, asked)) for a, gain in gains.items())
 
         return max(self.informative(alive), key=rate), None
 
@@ -76,7 +76,7 @@ class Learners:
         useful = self.informative(alive)
 
         def price(q, a, earlier=()):
-            return self.dearest(q, a, alive & self.queries[q][1][a], (*asked, *earlier))
+            return self.costliest(q, a, alive & self.queries[q][1][a], (*asked, *earlier))
 
         def is_certificate(qs):
             lefts = [alive.intersection(*(self.queries[q][1][oracle[q]] for q in qs[:i])) for i in range(len(qs) + 1)]

@@ -143,7 +143,7 @@ class Judge:
         return min((sum(map(mul, weights, each)) for each in within), default=math.inf)
 
     def gic(self, given):
-        """Over the oracles whose answers lie inside the given ones, and are no dearer."""
+        """Over the oracles whose answers lie inside the given ones, and are no costlier."""
         game, kept = self.game, {}
         for q, answer in given:
             answers, prices = game.case.queries[q][1], game.by_answer.get(q)

@@ -53,8 +53,8 @@ def test_published_totals_of_sorting():
 
 
 def test_known_values_at_other_prices():
-    dear_label = gicsolve.load("thresholds:n=7", answer_costs={f"x{x}": {"1": 3} for x in range(1, 8)})
-    found = gicsolve.solve(dear_label), gicsolve.gic(dear_label), average(dear_label)
+    costly_label = gicsolve.load("thresholds:n=7", answer_costs={f"x{x}": {"1": 3} for x in range(1, 8)})
+    found = gicsolve.solve(costly_label), gicsolve.gic(costly_label), average(costly_label)
     assert [result.value for result in found] == [7, 4, Fraction(45, 8)]
     near = gicsolve.load("thresholds:n=5", target_costs={f"x{x}": {f"t{x - 1}": 3, f"t{x}": 3} for x in range(1, 6)})
     assert (gicsolve.solve(near).value, average(near).value) == (7, 6)

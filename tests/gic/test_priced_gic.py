@@ -91,7 +91,7 @@ def test_the_report_states_the_theorem_only_where_it_holds(game):
     assert report.theorem.status == ("not_applicable" if report.theorem.reason else "holds")
 
 
-def test_a_dear_answer_lifts_gic_above_the_cost_complexity(tmp_path, cli):
+def test_a_costly_answer_lifts_gic_above_the_cost_complexity(tmp_path, cli):
     fine, coarse = (1, [{0}, {1}, {2}]), (1, [{0, 1}, {2}])
     case = brute.Case([(0,), (1,), (2,)], [], [fine, coarse], [0] * 3, [Fraction(1)], {"kind": "concept"})
     game, path = brute.games.Game(case, {0: [1, 1, 100]}, {}, []), tmp_path / "proof"

@@ -68,8 +68,8 @@ def test_two_way_questions(case):
     assert result.value == brute.cost_complexity(only(case, queries))
     assert result.value == math.inf or all(len(n.answers) <= 2 for n in result.strategy.nodes if n.cost == 1)
     for g, h in combinations(range(len(case.rows)), 2):
-        parted = [any(not any({g, h} <= a for a in answers) for _, answers in qs) for qs in (case.queries, queries)]
-        assert parted[0] == parted[1]
+        separated = [any(not any({g, h} <= a for a in answers) for _, answers in qs) for qs in (case.queries, queries)]
+        assert separated[0] == separated[1]
 
 
 def test_known_answers_keep_every_equivalence_query(tmp_path):

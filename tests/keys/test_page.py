@@ -219,9 +219,9 @@ def rates_as_the_greedy_rule_does(page, show):
             "left => Object.fromEntries(tests.map((test, number) => [test.name, rated(number, {...start, left})]))",
             left.tolist(),
         )
-        dearest = max(2, *costs.values())  # in which the table counts its prices
+        costliest = max(2, *costs.values())  # in which the table counts its prices
         unit = float(problem.game.unit)
-        assert [theirs[name]["rate"] * dearest / unit for name in costs] == pytest.approx(ours.rates, rel=1e-3)
+        assert [theirs[name]["rate"] * costliest / unit for name in costs] == pytest.approx(ours.rates, rel=1e-3)
         assert [theirs[name]["isSure"] for name in costs] == ours.is_sure_to_help.tolist()
 
 

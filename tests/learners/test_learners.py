@@ -89,7 +89,7 @@ def test_splitting_leaves_out_points_of_no_mass(case, by_answer):
 
 @examples(60)
 @given(GAMES)
-def test_a_targets_transcript_is_true_and_the_dearest(priced):
+def test_a_targets_transcript_is_true_and_the_costliest(priced):
     if brute.cost_complexity(case := priced.case) < math.inf:
         instance, game = instance_of(priced), Learners(priced)
         result = learn("halving", instance, goal=goal_of(case), target="h0")

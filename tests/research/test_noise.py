@@ -57,7 +57,7 @@ def test_any_noise_suits_all_but_splitting_to_less_than_twice_the_noise():
     instance = replace(instance, noise=tuple(Fraction(generator.randint(0, 10), 10) for _ in instance.points))
     result = simulate("all", instance, epsilon="1/50", delta="1/20")
     assert [run.verdict for run in result.runs] == ["within_delta"] * 4
-    assert set(result.skipped) == {"test-splitting"} and "to be over 2ν" in result.skipped["test-splitting"]
+    assert set(result.skipped) == {"test-splitting"} and "must be over 2ν" in result.skipped["test-splitting"]
     with pytest.raises(UnsupportedError, match="agrees with the best concept with probability above 1/2, but at 'x"):
         simulate("test-splitting-as-printed", instance, epsilon="1/50", delta="1/20")
 

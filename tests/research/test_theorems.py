@@ -97,12 +97,12 @@ def test_no_claim_is_violated_at_other_prices(game):
 @pytest.mark.parametrize("source", ["thresholds:n=3", "intervals:n=4,k=3", "singletons:n=3", "positive-examples"])
 def test_a_claim_for_plain_prices_is_not_held_against_others(source):
     plain = load(source)
-    dear = {name: {"1": 50, "0": 0} for name in plain.points}
-    for prices in ({"answer_costs": dear}, {"setups": [{"cost": 50, "queries": list(plain.query_names)}]}):
+    costly = {name: {"1": 50, "0": 0} for name in plain.points}
+    for prices in ({"answer_costs": costly}, {"setups": [{"cost": 50, "queries": list(plain.query_names)}]}):
         assert verify(load(plain, **prices), limits=Limits(threads=1)).violations == 0
 
 
-def test_a_dear_answer_parts_the_links_of_the_theorem():
+def test_a_costly_answer_parts_the_links_of_the_theorem():
     checks = verify("dear-answer", claims="answer-prices-*").checks
     assert [check.status for check in checks] == ["not_applicable", "holds", "holds"]
     assert "second cheapest" in checks[0].note

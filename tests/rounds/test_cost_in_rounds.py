@@ -83,7 +83,7 @@ def test_larger_cases_are_proved(tmp_path):
 
 
 @pytest.mark.parametrize("engine", ["search", "cpsat"])
-def test_the_fixed_set_counts_each_query_at_its_dearest_answer(engine, tmp_path):
+def test_the_fixed_set_counts_each_query_at_its_costliest_answer(engine, tmp_path):
     for seed in seeds(40):
         rng = random.Random(seed)
         case = brute.random_case(rng) if seed % 3 else brute.with_outputs(brute.random_case(rng), rng)
@@ -164,7 +164,7 @@ def test_prices_too_long_for_the_kernel():
 
 @pytest.mark.filterwarnings("ignore:.*slow engine")
 @pytest.mark.parametrize(("source", "value"), [("thresholds:n=3", 10**30 + 3), ("cube:n=1", 10**30 + 1)])
-def test_a_round_so_dear_that_every_price_is_rounded_to_nothing(source, value):
+def test_a_round_so_costly_that_every_price_is_rounded_to_nothing(source, value):
     assert gicsolve.solve(source, round_cost=10**30, limits=Limits(node_limit=1000)).value == value
 
 

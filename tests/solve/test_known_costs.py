@@ -56,7 +56,7 @@ def test_to_a_radius():
 
 
 def test_the_average_does_not_dawdle():
-    # The dear query is needed on one path only, and sets the worst case; elsewhere the slack must not be spent.
+    # The costly query is needed on one path only, and sets the worst case; elsewhere the slack must not be spent.
     result = gicsolve.solve("seven-segment")
     assert result.value == 8 < result.ratio_learner_cost
     assert result.strategy.average_cost == Fraction(sum(result.strategy.costs.values()), 10) < 8

@@ -49,7 +49,7 @@ def check_teaching(witness: Witness) -> Fraction:
 
 
 def check_recursive_teaching(witness: Witness) -> Fraction:
-    """Teaching gets no dearer as the class shrinks, so no order does better than removing the easiest first."""
+    """Teaching gets no costlier as the class shrinks, so no order does better than removing the easiest first."""
     cost = ZERO
     alive = witness.problem.everything
     for concept in witness.distinct("order", witness.concept):
@@ -62,7 +62,7 @@ def check_recursive_teaching(witness: Witness) -> Fraction:
 
 
 def _teaching_cost(witness: Witness, concept: int, alive: int) -> Fraction:
-    """The dearest of a concept's teaching sets. Every oracle that agrees with the concept must hold one of them."""
+    """The costliest of a concept's teaching sets. Every oracle that agrees with the concept must hold one of them."""
     name = witness.instance.concepts[concept]
     price = witness.problem.game.price
     listed = read(read(witness.data, "teaching_sets", dict), name, list)
@@ -90,7 +90,7 @@ def _teaching_cost(witness: Witness, concept: int, alive: int) -> Fraction:
 
 
 def check_fixed_set(witness: Witness) -> Fraction:
-    """Whatever the answers to the queries, they must leave a finished set. Each is priced at its dearest answer."""
+    """Whatever the answers to the queries, they must leave a finished set. Each is priced at its costliest answer."""
     problem = witness.problem
     queries = witness.distinct("queries", witness.query)
     columns = [problem.queries[query].answers for query in queries]
@@ -98,11 +98,11 @@ def check_fixed_set(witness: Witness) -> Fraction:
         _require_every_pair_parted(witness, columns)
     else:
         _require_every_outcome_finished(witness, columns)
-    dearest_answers = {
+    costliest_answers = {
         query: max(range(len(answers.names)), key=partial(problem.game.price, query))
         for query, answers in zip(queries, columns, strict=True)
     }
-    return witness.price(dearest_answers)
+    return witness.price(costliest_answers)
 
 
 def _require_every_pair_parted(witness: Witness, columns: Sequence[Answers]) -> None:
@@ -180,7 +180,7 @@ def check_budgeted(witness: Witness) -> Exact:
 
 
 def _require_too_alike(witness: Witness, needed: Fraction) -> None:
-    """Concepts that no query parts get one guess together, so even asking everything must leave too few right."""
+    """Concepts that no query separates get one guess together, so even asking everything must leave too few right."""
     problem = witness.problem
     groups = [list(range(problem.size))]
     if problem.queries:

@@ -24,7 +24,7 @@ def command(instance: gicsolve.Instance, as_json: bool, **options: Any) -> int:
     """The general identification cost, with the hardest oracle.
 
     An oracle fixes one answer to each query in advance. A certificate is a set of queries whose answers meet the goal.
-    GIC is the cost of the cheapest certificate, for the oracle that makes that dearest. --delta gives GPIC.
+    GIC is the cost of the cheapest certificate, for the oracle that makes that costliest. --delta gives GPIC.
     """
     result = call(gicsolve.gic, instance, **options)
     show(result, as_json)

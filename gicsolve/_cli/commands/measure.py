@@ -23,7 +23,9 @@ from gicsolve._model.spelling import flag
 @click.option("--delta", metavar="D", help="For budgeted, the share that it may get wrong; or else a partial goal.")
 @click.option("--goal", type=click.Choice(NAMED_KINDS), help="What to name, for the measures that are costs.")
 @click.option("--within", metavar="EPS", help="As a goal: name any concept that is at most EPS from the target.")
-@click.option("--allow-ambiguous", is_flag=True, help="Let concepts stay together if no query is sure to part them.")
+@click.option(
+    "--allow-ambiguous", is_flag=True, help="Let concepts stay together if no query is sure to separate them."
+)
 @click.option("--plot", metavar="FILE", help="Draw disagreement or splitting against the radius.")
 @click.option("--proof", metavar="FILE", help="For randomized and fixed-set: write a proof, for `gicsolve check`.")
 @engine_option("measure")

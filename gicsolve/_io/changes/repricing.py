@@ -93,7 +93,7 @@ def two_way(instance: Instance) -> Instance:
     """Cut each query that has more than two answers into questions of the form "is it this one?".
 
     Each set of answers that one concept may give is asked about too. Without those, a concept with two states could
-    say no to each of them, and pairs that the whole query parts would become inseparable.
+    say no to each of them, and pairs that the whole query separates would become inseparable.
     """
     tests = {test.name: test for test in instance.declared_tests}
     switched_off: dict[int, Mapping[str, Any]] = {}

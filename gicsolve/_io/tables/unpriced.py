@@ -25,8 +25,8 @@ def blank_costs(schema: Schema) -> list[Doubt]:
     if row is None or schema.options.keys() & {"blank_cost", "costs"}:
         return []
     spans = [read_span(schema.columns.all[index].cost) for index in schema.columns.asked()]
-    dearest = max((read_either_style(span.ends[0]) or Fraction(1) for span in spans if span), default=Fraction(1))
-    return _doubts(schema.rows.at(row), list(_without_price(schema).values()), dearest)
+    costliest = max((read_either_style(span.ends[0]) or Fraction(1) for span in spans if span), default=Fraction(1))
+    return _doubts(schema.rows.at(row), list(_without_price(schema).values()), costliest)
 
 
 def unpriced_tests(schema: Schema, instance: Instance) -> list[Doubt]:
@@ -46,8 +46,8 @@ def unpriced_tests(schema: Schema, instance: Instance) -> list[Doubt]:
         for title, column in _without_price(schema).items()
         if title in asked and title not in given and column.name not in given
     ]
-    dearest = max((query.cost for query in instance.queries), default=Fraction(1))
-    return _doubts(option("costs") if is_mapping else str(options["costs"]), unpriced, dearest)
+    costliest = max((query.cost for query in instance.queries), default=Fraction(1))
+    return _doubts(option("costs") if is_mapping else str(options["costs"]), unpriced, costliest)
 
 
 def _without_price(schema: Schema) -> dict[str, Column]:
@@ -66,12 +66,12 @@ def _without_price(schema: Schema) -> dict[str, Column]:
     }
 
 
-def _doubts(place: str, unpriced: Sequence[Column], dearest: Exact) -> list[Doubt]:
+def _doubts(place: str, unpriced: Sequence[Column], costliest: Exact) -> list[Doubt]:
     if not unpriced:
         return []
     names = [column.name for column in unpriced]
-    choices = [choose("charge as for the dearest test", blank_cost=str(dearest))]
-    if dearest != 1:
+    choices = [choose("charge as for the costliest test", blank_cost=str(costliest))]
+    if costliest != 1:
         choices.append(choose("charge 1", blank_cost="1"))
     choices.append(choose("forbid it", without=names))
     return [Doubt(place, f"it gives no cost for {some(names)}, and is best filled in", choices)]

@@ -1,7 +1,7 @@
 #include "budgets.hpp"
 
 namespace gicsolve {
-// Budgets near the optimum are the dear ones to decide. So each try gets a limited effort, which grows from round to
+// Budgets near the optimum are the costly ones to decide. So each try gets a limited effort, which grows from round to
 // round, and both bounds improve early. The memo keeps what an abandoned try has learned.
 void BudgetSchedule::close_gap(Work plan_work) {
   Work effort = tuning::WORST_FIRST_EFFORT;
@@ -46,8 +46,8 @@ void BudgetSchedule::run_round(Work effort, bool are_plans_cheap) {
 }
 
 // Only one refutation is needed, that of the budget just below the optimum, and a budget with slack is quickly solved.
-// So a small gap is closed from above, unless building a plan for each budget would be dear. A large gap is halved.
-// That would creep up on the optimum by many dear refutations, so after each one it tries to prove the best plan
+// So a small gap is closed from above, unless building a plan for each budget would be costly. A large gap is halved.
+// That would creep up on the optimum by many costly refutations, so after each one it tries to prove the best plan
 // optimal outright.
 Cost BudgetSchedule::choose_budget(Cost low, Cost high, bool are_plans_cheap) const {
   assert(low <= high);

@@ -50,7 +50,7 @@ bool is_unbeatable(const Table& table, const Move& move) {
   if (move.largest_size > table.goal.survivors || table.costs[move.query] > table.costs[0] || table.costs[0] == 0) {
     return false;
   }
-  return table.prices.states_are_sets() && !table.has_dearer_answer(move.query);
+  return table.prices.states_are_sets() && !table.has_costlier_answer(move.query);
 }
 }  // namespace
 

@@ -20,14 +20,14 @@ Plan::Step leaf_of(const Subproblem& here, const Word* state) {
 }
 
 std::vector<Cost> Plan::charges(int size) const {
-  std::vector<Cost> dearest_path(steps.size());  // from the root to each step
+  std::vector<Cost> costliest_path(steps.size());  // from the root to each step
   std::vector<Cost> charges(size);
   for (int i = int(steps.size()) - 1; i >= 0; i--) {
     for (const Branch& branch : steps[i].branches) {
-      dearest_path[branch.step] = std::max(dearest_path[branch.step], dearest_path[i] + branch.price);
+      costliest_path[branch.step] = std::max(costliest_path[branch.step], costliest_path[i] + branch.price);
     }
     for (const auto& [h, extra] : steps[i].concepts) {
-      charges[h] = std::max(charges[h], dearest_path[i] + extra);
+      charges[h] = std::max(charges[h], costliest_path[i] + extra);
     }
   }
   return charges;

@@ -106,7 +106,7 @@ class Table {
   }
 
   // Whether some answer costs more than the query's base cost.
-  bool has_dearer_answer(int query) const {
+  bool has_costlier_answer(int query) const {
     for (int a = 0; a < queries[query].answers; a++) {
       if (answer_extra(query, a) > 0) {
         return true;

@@ -115,7 +115,7 @@ std::optional<Query> PlanReader::swap_within_a_block(const Position& position, c
 }
 
 // Gives other roles to one or two items that are not live. Of the queries that are then allowed and not closed, it
-// returns the first that is no dearer, or else the cheapest. Throws NoStandIn if there is none.
+// returns the first that is no costlier, or else the cheapest. Throws NoStandIn if there is none.
 PlanReader::PricedQuery PlanReader::change_other_items(const Position& position, const PricedQuery& wanted) {
   std::vector<bool> is_live(game.item_count);
   for (const Position::Item& item : position.items) {

@@ -24,7 +24,7 @@ class PlanReader {
       : nodes(nodes), policy(std::move(policy)), closed(std::move(closed)) {}
 
   // Gives nothing if some move has only closed queries, and throws Stopped at a limit. Where a closed query has only
-  // dearer stand-ins, the plan may be above the budget. A reader serves once.
+  // costlier stand-ins, the plan may be above the budget. A reader serves once.
   std::optional<ItemPlan> read(const State& state, Cost budget);
 
  private:

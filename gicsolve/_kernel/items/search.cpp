@@ -116,7 +116,7 @@ Decision WorstCase::try_move(std::size_t depth, Cost budget, bool may_defer) {
   std::sort(answers.begin(), answers.end(), [&](int one, int other) { return rank(one) < rank(other); });
 
   const std::size_t first_turns = answers.size();
-  Cost dearest = 0;
+  Cost costliest = 0;
   for (std::size_t turn = 0; turn < answers.size(); turn++) {
     if (turn == first_turns && may_defer) {
       return {Reply::busy};
@@ -130,13 +130,13 @@ Decision WorstCase::try_move(std::size_t depth, Cost budget, bool may_defer) {
       return after;
     }
     if (after.is_solved()) {
-      dearest = std::max(dearest, after.bound);
+      costliest = std::max(costliest, after.bound);
     } else {
       answers.push_back(answer);
     }
   }
   moves.write_move(frame.best);
-  return {Reply::solved, moves.price() + dearest};
+  return {Reply::solved, moves.price() + costliest};
 }
 
 // An answer has been refuted, and its position is in the next frame. Fewer choices leave less in that answer, for no

@@ -8,7 +8,7 @@ double per_unit(double amount, Cost price) { return amount / double(std::max<Cos
 
 // ---- The greedy protocols
 
-// About the number of pairs that are still to be parted, so that a query gains most by halving the large cells.
+// About the number of pairs that are still to be separated, so that a query gains most by halving the large cells.
 double GreedyRounds::weight_of(const Words& set, int size) {
   if (table.goal.counts_concepts()) {
     return double(size) * std::max(size - table.goal.survivors, 0);
@@ -115,7 +115,7 @@ int GreedyRounds::best_for_its_price(const std::vector<double>& gains, const Wor
 }
 
 ProtocolPtr GreedyRounds::in_one_round(const Words& set, const Words& unpaid, std::vector<int> queries) {
-  // The last query is always needed. The dearest of the others are dropped first.
+  // The last query is always needed. The costliest of the others are dropped first.
   std::vector<int> doubtful(queries.begin(), queries.end() - 1);
   std::sort(doubtful.rbegin(), doubtful.rend());
   for (const int query : doubtful) {

@@ -104,7 +104,7 @@ class SumBounds {
     }
     const auto is_guess = [&](const Discount& discount) {
       const int query = table.local_query(discount.query);
-      return query >= 0 && discount.amount == objective.max_discount && !table.has_dearer_answer(query) &&
+      return query >= 0 && discount.amount == objective.max_discount && !table.has_costlier_answer(query) &&
              table.costs[query] == table.costs[0];
     };
     for (int h = 0; h < table.size; h++) {
@@ -138,7 +138,7 @@ class SumBounds {
     return bound;
   }
 
-  // In a table that `has_rows`: whether some query parts the two subtrees at each merge of Huffman's algorithm.
+  // In a table that `has_rows`: whether some query separates the two subtrees at each merge of Huffman's algorithm.
   bool can_play_best_code(const Word* set) {
     assert(weights_suffice && table.has_rows() && size_of(set, table.words) <= tuning::MAX_PLAYED_CODE);
     struct Subtree {
@@ -344,7 +344,7 @@ class SumBounds {
       parts.find_hosts(/*prices_matter=*/capped);
       parts.drop_guests();
     } else {
-      // A concept is charged for the dearest of its answers. Leaving it only the one with the largest part can only
+      // A concept is charged for the costliest of its answers. Leaving it only the one with the largest part can only
       // lower the total, so the search then finds a lower bound. overlap.hpp finds the total itself.
       parts.make_disjoint();
     }

@@ -4,7 +4,7 @@
 
 namespace gicsolve {
 // Lowers the node's limit to the least sum that can be reached, if that is below it, and raises its lower bound to the
-// limit or beyond. Each step is dearer than the one before, and may make the others needless.
+// limit or beyond. Each step is costlier than the one before, and may make the others needless.
 template <class Total>
 void SumSearch<Total>::expand(SumNode& node) {
   assert(!node.is_settled());
@@ -151,7 +151,7 @@ void SumSearch<Total>::try_move(SumNode& node, int query, int width, const Desce
 }
 
 // The least sum that a move can reach, if that is below the node's limit. `total` is a lower bound on it all along,
-// which ever dearer means raise: the parts' coding bounds, then the memo, and then their searches.
+// which ever costlier means raise: the parts' coding bounds, then the memo, and then their searches.
 template <class Total>
 SumResult<Total> SumSearch<Total>::search_move(const SumNode& node, int query, int width, const Descent& descent) {
   assert(query >= 0);

@@ -38,7 +38,8 @@ class GreedyRanking {
     return ranked;
   }
 
-  // A part inside another uses that one's subtree. It then adds no question, and raises no charge unless it is dearer.
+  // A part inside another uses that one's subtree. It then adds no question, and raises no charge unless it is
+  // costlier.
   void split(const Word* state, int query, Cost cap, Parts& into) const {
     into.split(state, query);
     if (table.queries[query].overlap) {

@@ -1,9 +1,10 @@
 // The least total where answers overlap.
 //
-// A concept then lies in several subtrees, and is charged only for the dearest. So a subtree has no one best strategy:
-// it may as well be dear for a concept that pays more elsewhere. This search therefore keeps, for each subtree, every
-// *option* that no other dominates. An option has the charges of the concepts that the subtree *shares* with others,
-// and the total of the rest. It is a dynamic program over Pareto fronts with no bounds, so only small tables finish.
+// A concept then lies in several subtrees, and is charged only for the costliest. So a subtree has no one best
+// strategy: it may as well be costly for a concept that pays more elsewhere. This search therefore keeps, for each
+// subtree, every *option* that no other dominates. An option has the charges of the concepts that the subtree *shares*
+// with others, and the total of the rest. It is a dynamic program over Pareto fronts with no bounds, so only small
+// tables finish.
 #pragma once
 #include <map>
 #include <tuple>

@@ -180,7 +180,7 @@ Total RivalBound<Total>::payment(const Question& question, int query) {
   return paid;
 }
 
-// The bound for a move, with the concepts charged as they are now. Ever dearer means raise the bounds of its parts,
+// The bound for a move, with the concepts charged as they are now. Ever costlier means raise the bounds of its parts,
 // until the total meets the limit.
 template <class Total>
 Total RivalBound<Total>::sum_parts(const Question& question, int query, Total limit) {

@@ -1,6 +1,6 @@
 // A lower bound on the total where answers overlap.
 //
-// A concept is charged for the dearest of its paths, and so for at least any one of them. Let the teacher choose that
+// A concept is charged for the costliest of its paths, and so for at least any one of them. Let the teacher choose that
 // path as the game goes on: after each query, every concept is *charged* in just one of its answers. It stays in the
 // others as a *rival* of no weight, which still has to be ruled out there. Whatever the teacher chooses, the sum over
 // the parts is a lower bound for the move. So the search is over a state and the set of the concepts charged in it:
@@ -21,7 +21,7 @@
 
 namespace gicsolve {
 // Which parts the teacher's second thoughts may move a concept to. The memo keeps it as a number, where 0 is none.
-enum class SecondThoughts { nowhere = 1, as_dear_to_confirm, anywhere };
+enum class SecondThoughts { nowhere = 1, as_costly_to_confirm, anywhere };
 
 // It works on the whole problem's table, on one thread.
 template <class Total>

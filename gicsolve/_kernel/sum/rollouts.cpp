@@ -108,9 +108,9 @@ class Rollouts::Grower {
     return share(std::move(tree));
   }
 
-  // A rollout makes each subtree as cheap as it can for all its concepts. But a concept is charged only for its dearest
-  // path, so up to what it pays elsewhere, its *floor*, a subtree may as well be dear for it. This goes down a tree for
-  // a total, and changes a subtree for another rollout wherever that is better, given the floors.
+  // A rollout makes each subtree as cheap as it can for all its concepts. But a concept is charged only for its
+  // costliest path, so up to what it pays elsewhere, its *floor*, a subtree may as well be costly for it. This goes
+  // down a tree for a total, and changes a subtree for another rollout wherever that is better, given the floors.
   Tree adapt(const Word* state, Cost cap, Tree tree, const std::vector<Cost>& floors, Strength strength) {
     if (tree->step.query < 0) {
       return tree;

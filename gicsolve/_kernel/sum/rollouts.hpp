@@ -3,7 +3,7 @@
 //
 // A rollout of level 0 is the greedy strategy. One of level L tries the best few moves of a state, each followed by
 // rollouts of level L - 1. It keeps the move whose tree is best, and goes on in the same way in that move's parts. The
-// trees are judged by what they truly cost: their size, or the total with each concept charged for its dearest path.
+// trees are judged by what they truly cost: their size, or the total with each concept charged for its costliest path.
 #pragma once
 #include <unordered_map>
 

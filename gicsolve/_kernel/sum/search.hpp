@@ -147,8 +147,8 @@ class SumSearch : private NodeSearch {
     return bounds.counts_suffice && use(Technique::discounts) && bounds.can_guess_each_concept() ? 2 : 0;
   }
 
-  // Every move removes a concept, so no path has more than size - 1. A cap that allows as many at the dearest price is
-  // no cap, and dropping it lets more nodes meet in the memo. That fails where a state may already owe extras by
+  // Every move removes a concept, so no path has more than size - 1. A cap that allows as many at the costliest price
+  // is no cap, and dropping it lets more nodes meet in the memo. That fails where a state may already owe extras by
   // target, or where a part can use the subtree of a larger one.
   Cost effective_cap(Cost cap, int size) const {
     if (table.prices.by_target() || objective.by_size) {

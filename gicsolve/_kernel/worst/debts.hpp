@@ -33,8 +33,8 @@ class Debts {
   }
 
   // Makes the moves' scores count their extras by target. A concept weighs the more, the less of the budget it has
-  // left. So a query that is dear for some concepts comes early only where those owe little. Going by the greatest debt
-  // alone gives worse strategies on three of four tables.
+  // left. So a query that is costly for some concepts comes early only where those owe little. Going by the greatest
+  // debt alone gives worse strategies on three of four tables.
   void rescore(std::vector<Move>& moves, Cost budget) const {
     std::vector<double> weights;
     for (const Debtor& debtor : debtors) {

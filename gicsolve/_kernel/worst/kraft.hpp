@@ -67,8 +67,8 @@ class Kraft {
     return is_over;
   }
 
-  // The best rate is about that of the dearest query that a path needs. So the rates are those of the cheapest queries,
-  // at growing distances.
+  // The best rate is about that of the costliest query that a path needs. So the rates are those of the cheapest
+  // queries, at growing distances.
   void tabulate() {
     std::vector<double> price_per_nat;
     for (int q = 0; q < table.query_count; q++) {

@@ -58,9 +58,9 @@ Decision WorstCase::last_query(const Question& question, Frame& frame) {
       assert(!has(open, query));
       continue;
     }
-    // The query finishes the state. It can still fail by an answer that is too dear, which one concept shows.
+    // The query finishes the state. It can still fail by an answer that is too costly, which one concept shows.
     const Cost price =
-        has_plain_prices ? table.costs[query] : dearest_answer(question.state, query, spare_state.data());
+        has_plain_prices ? table.costs[query] : costliest_answer(question.state, query, spare_state.data());
     if (price <= question.budget) {
       return Decision::yes(price, table.queries[query].origin);
     }
@@ -74,19 +74,19 @@ Decision WorstCase::last_query(const Question& question, Frame& frame) {
   return refuted_by_every_move(question, {});
 }
 
-// Returns the price of the dearest answer that can occur, and writes the state that it leads to.
-Cost WorstCase::dearest_answer(const Word* state, int query, Word* part) {
+// Returns the price of the costliest answer that can occur, and writes the state that it leads to.
+Cost WorstCase::costliest_answer(const Word* state, int query, Word* part) {
   table.count_answers(state, query, answer_sizes.data());
-  int dearest = -1;
+  int costliest = -1;
   for (int a = 0; a < table.queries[query].answers; a++) {
     if (answer_sizes[a] == 0) {
       continue;
     }
-    if (dearest < 0 || table.answer_extra(query, a) > table.answer_extra(query, dearest)) {
-      dearest = a;
+    if (costliest < 0 || table.answer_extra(query, a) > table.answer_extra(query, costliest)) {
+      costliest = a;
     }
   }
-  return states.apply_answer(state, query, dearest, part);
+  return states.apply_answer(state, query, costliest, part);
 }
 
 // As `try_queued_moves`, but each query is tried on the core so far before it is tried on the whole state. That is

@@ -132,7 +132,7 @@ inline void WorstCase::score(const Question& question, Move& move, float log_siz
     move.score = base_cost > 0 ? move.score * float(price) / float(base_cost) : float(price);
     return;
   }
-  // A small answer may be the worst one if it is dear. The margin ranks free answers by their sizes.
+  // A small answer may be the worst one if it is costly. The margin ranks free answers by their sizes.
   move.score = -1;
   scanner.for_each_part(question.size, move.query, [&](int answer, int answer_size) {
     const float price = float(states.price(question.state, move.query, answer)) + 0.01f;

@@ -130,7 +130,7 @@ class WorstCase : NodeSearch {
   Decision last_query(const Question& question, Frame& frame);
   Decision last_two_queries(const Question& question, Frame& frame);
   void refute_by_indexed_cores(const Question& question, Frame& frame);
-  Cost dearest_answer(const Word* state, int query, Word* part);
+  Cost costliest_answer(const Word* state, int query, Word* part);
 
   // ---- oracle_turns.cpp
   std::optional<Decision> try_oracle(const Question& question, Frame& frame, OracleKind kind, Work own_effort = 0);

@@ -191,7 +191,7 @@ def _errors_by_budget(search: CostSearch, clock: Clock) -> tuple[tuple[ErrorAtBu
 
 
 def _is_gpic_a_bound(instance: Instance) -> bool:
-    """Under prices by answer, an oracle may give a dear answer that no learner need ever pay for."""
+    """Under prices by answer, an oracle may give a costly answer that no learner need ever pay for."""
     return Problem.of(on_single_points(instance), Goal("concept")).game.strategies_bound_gic
 
 

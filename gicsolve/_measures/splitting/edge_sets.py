@@ -200,10 +200,10 @@ class EdgeSearch:
         point = min(heavy or splitting, key=most.__getitem__)
         rows = range(edges.starts[point], edges.starts[point + 1])
         if heavy and kept[rows].sum() < need - 0.5 / edges.level.denominator:
-            # Whatever the answer, it parts the edges whose ends differ at the point.
-            parted = edges.shared[point, node.kinds] < 0
-            if not (node.cuts == parted).all(axis=1).any():
-                return [_with_cut(node, parted)]
+            # Whatever the answer, it separates the edges whose ends differ at the point.
+            separated = edges.shared[point, node.kinds] < 0
+            if not (node.cuts == separated).all(axis=1).any():
+                return [_with_cut(node, separated)]
         node = replace(node, undecided=tuple(other for other in node.undecided if other != point))
         children = [_with_cut(node, ~edges.whole[row, node.kinds]) for row in sorted(rows, key=lambda row: -kept[row])]
         return children if heavy else [*children, replace(node, exempt=node.exempt - edges.weights[point])]
@@ -253,10 +253,10 @@ def lower_level_by_cpsat(edges: EdgeKinds, clock: Clock) -> None:
     """Asks for a set of edges and an oracle that keep the level from being reached, until there are none."""
     kinds = np.repeat(np.arange(len(edges.counts)), edges.counts)
 
-    def below_level(parted: NDArray[np.bool_]) -> list[int]:
-        """Weights on the edges, whose sum over a set is negative if its share of parted ones is below the level."""
+    def below_level(separated: NDArray[np.bool_]) -> list[int]:
+        """Weights on the edges, whose sum over a set is negative if its share of separated ones is below the level."""
         top, bottom = edges.level.as_integer_ratio()
-        return [bottom - top if is_parted else -top for is_parted in parted.tolist()]
+        return [bottom - top if is_separated else -top for is_separated in separated.tolist()]
 
     while edges.level:
         model = Model(clock)
@@ -270,7 +270,7 @@ def lower_level_by_cpsat(edges: EdgeKinds, clock: Clock) -> None:
             model.clause([*answers, exempt[point]])
             for answer, whole in zip(answers, rows, strict=True):
                 model.at_most(taken, below_level(~whole[kinds]), -1, when=[answer])
-            if weight > edges.exempt:  # whatever the answer, it parts the edges whose ends differ here
+            if weight > edges.exempt:  # whatever the answer, it separates the edges whose ends differ here
                 model.at_most(taken, below_level(edges.shared[point, kinds] < 0), -1)
         values = model.decide(linearization_level=2)
         if values is None:

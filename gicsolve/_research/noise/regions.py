@@ -50,7 +50,7 @@ class RegionTesting(Splitter):
             self._check_far_pairs(radius)
 
     def _check_far_pairs(self, radius: Fraction) -> None:
-        """Refuse a pair that must be parted, if the noise can turn half of the points where it disagrees."""
+        """Refuse a pair that must be separated, if the noise can turn half of the points where it disagrees."""
         world, distances = self.world, self._distances
         below_radius = distances.reach(radius, closed=False)
         twice_the_noise = distances.reach(2 * world.nu)
@@ -58,7 +58,7 @@ class RegionTesting(Splitter):
             for other in np.flatnonzero((below_radius < row) & (row <= twice_the_noise)):
                 names = world.instance.concepts
                 raise UnsupportedError(
-                    f"some label is no more often right than wrong, so splitting needs the concepts that it parts to "
+                    f"some label is no more often right than wrong, so the concepts that splitting separates must "
                     f"be over 2ν = {2 * world.nu} apart, but {names[concept]!r} and {names[other]!r} are only "
                     f"{int(row[other]) * distances.unit} apart; raise {option('epsilon')}, or use another learner",
                     place=world.instance.name,

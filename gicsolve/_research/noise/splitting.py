@@ -136,7 +136,7 @@ class AsPrinted(TreeSplitter):
     """Proposition 11's pseudo-code, which is unsound: every test counts for every pair that has survived so far.
 
     It walks the tree k times on single labels, and drops h if it failed half the tests of some pair {h, h'} at
-    distance r or more. Those tests lie on h's path, down to the node that parts the pair; so counts per node suffice.
+    distance r or more. Those tests lie on h's path, down to the node that splits the pair; so counts per node suffice.
     """
 
     def __init__(self, task: Task):

@@ -82,7 +82,7 @@ def is_intersection_closed(facts: Facts) -> bool:
     return True
 
 
-def dearest(facts: Facts, kind: str, count: int) -> Fraction | None:
+def costliest(facts: Facts, kind: str, count: int) -> Fraction | None:
     """The greatest cost among queries of one kind, if they cover `count` different sets of points."""
     queries = [query for query in facts.instance.queries if query.kind == kind]
     if len({frozenset(query.points or ()) for query in queries}) < count:
@@ -96,7 +96,7 @@ def example_price(facts: Facts) -> Fraction:
     others = [query for query in facts.instance.queries if query.kind != "membership" or query.cost != 1]
     if price_kinds(facts.instance):
         return Fraction(0)
-    if len(others) != 1 or others[0].kind != "positive_example" or dearest(facts, "membership", size) != 1:
+    if len(others) != 1 or others[0].kind != "positive_example" or costliest(facts, "membership", size) != 1:
         return Fraction(0)
     return others[0].cost if len(set(others[0].points or ())) == size else Fraction(0)
 

@@ -80,7 +80,7 @@ def _rho(facts: Facts, r: Fraction) -> Exact:
 
 
 def _splitting_link(name: str, statement: str, left: Any, right: Any) -> Claim:
-    """One inequality of So's chain for splitting without noise, at each radius that leaves a pair to part."""
+    """One inequality of So's chain for splitting without noise, at each radius that leaves a pair to separate."""
     return Claim(
         name,
         left,

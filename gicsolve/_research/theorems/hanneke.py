@@ -110,7 +110,9 @@ def sauer_bound(facts: Facts, gic: Exact, pool_size: int) -> Value:
 WITH_EXAMPLE = {**when.INTERVALS, "unit labels, and a positive example at k ≥ 3": lambda f: example_price(f) >= 3}
 ANSWER_PRICES = {"prices by answer, and no other kind": lambda f: price_kinds(f.instance) == {BY_ANSWER}}
 # An oracle may give an answer that a strategy has already ruled out, and so never pays for: see "dear-answer".
-NO_DEAR_ANSWER = {"no answer dearer than its query's second cheapest": lambda f: f._problem.game.strategies_bound_gic}
+NO_COSTLY_ANSWER = {
+    "no answer costlier than its query's second cheapest": lambda f: f._problem.game.strategies_bound_gic
+}
 
 CLAIMS = [
     Claim(
@@ -185,7 +187,7 @@ CLAIMS = [
         gic="GIC",
         steps="n − 1",
         cases=_all_goals,
-        conditions=(ANSWER_PRICES | NO_DEAR_ANSWER, ANSWER_PRICES, ANSWER_PRICES),
+        conditions=(ANSWER_PRICES | NO_COSTLY_ANSWER, ANSWER_PRICES, ANSWER_PRICES),
     ),
     Claim(
         "setups-gic-below-cc",
@@ -194,7 +196,7 @@ CLAIMS = [
         lambda f, goal: f.under(goal).cc,
         source=f"{THEOREM}, under set-ups",
         statement="GIC ≤ CC",
-        conditions={"set-ups": lambda f: SETUPS in price_kinds(f.instance), **NO_DEAR_ANSWER},
+        conditions={"set-ups": lambda f: SETUPS in price_kinds(f.instance), **NO_COSTLY_ANSWER},
         cases=_all_goals,
     ),
     Claim(
@@ -239,15 +241,15 @@ CLAIMS = [
         "intersection-closed",
         lambda f, m: f.growth("gic", m),
         "<=",
-        lambda f, m: when.dearest(f, "positive_example", 1) + when.dearest(f, "membership", 1) * f.measure("vc"),
+        lambda f, m: when.costliest(f, "positive_example", 1) + when.costliest(f, "membership", 1) * f.measure("vc"),
         source="Hanneke, Lemma 3.1",
         statement="intersection-closed: GIC(m) ≤ κ + μd",
         conditions={
             **when.POOLED,
-            "a positive-example query on every subset": lambda f: when.dearest(
+            "a positive-example query on every subset": lambda f: when.costliest(
                 f, "positive_example", 2 ** point_count(f) - 1
             ),
-            "a membership query at every point": lambda f: when.dearest(f, "membership", point_count(f)),
+            "a membership query at every point": lambda f: when.costliest(f, "membership", point_count(f)),
             "an intersection-closed class": when.is_intersection_closed,
             **when.SHATTERS,
         },

@@ -47,8 +47,8 @@ class NativeItemGame(NamedTuple):
 
 def prices_fit_kernel(game: ItemGame, errors: int) -> bool:
     """Return whether the kernel's integers can hold what all the concepts pay together, on the longest paths."""
-    dearest = game.offers[-1][1] if game.offers else 0
-    return dearest * len(game.values) ** 2 * (errors + 1) <= _kernel.MAX_TOTAL_COST // 4
+    costliest = game.offers[-1][1] if game.offers else 0
+    return costliest * len(game.values) ** 2 * (errors + 1) <= _kernel.MAX_TOTAL_COST // 4
 
 
 class ItemRun:

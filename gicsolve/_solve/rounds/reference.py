@@ -1,4 +1,4 @@
-"""The cost in rounds by its definition, memoized. It only skips the batches that are too dear by their price alone."""
+"""The cost in rounds by its definition, memoized. It only skips the batches whose price alone is too high."""
 
 from __future__ import annotations
 
