@@ -120,7 +120,7 @@ def test_costs_files(tmp_path, text):
 
 
 @pytest.mark.parametrize(
-    "lines", ["Colour,50\nLegs,50", "Colour,1\nLegs,2", "Colour,1\nLegs,1", "Flys,low\nColour,2\nLegs,2"]
+    "lines", ["Colour,50\nLegs,50", "Colour,1\nLegs,5", "Colour,0.1\nLegs,1", "Flys,low\nColour,9\nLegs,9"]
 )
 def test_a_test_that_a_file_of_costs_leaves_out_has_no_price(tmp_path, lines):
     (tmp_path / "costs").write_text(lines)
@@ -135,6 +135,12 @@ def test_a_test_that_a_file_of_costs_leaves_out_has_no_price(tmp_path, lines):
 @pytest.mark.parametrize("key", ["costs", "priors"])
 def test_an_empty_file_name_is_refused(key):
     assert "not the name of a file" in stop(CLEAN, **{key: ""})
+
+
+@pytest.mark.parametrize("lines", ["Colour,1\nLegs,2", "Colour,8"])
+def test_a_file_of_costs_may_list_the_exceptions_to_a_price_of_1(tmp_path, lines):
+    (tmp_path / "costs").write_text(lines)
+    assert read(CLEAN, costs=tmp_path / "costs").queries[2].cost == 1
 
 
 def test_a_test_has_one_pair_of_rates(tmp_path):

@@ -63,8 +63,6 @@ def test_a_command_still_prints_every_field_and_the_same_value(cli, monkeypatch,
     if "<" in arguments:
         *arguments, _, answers = arguments
         monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(Path(answers).read_bytes())))
-    if "--costs" in arguments:  # the changelog's step for a file that leaves a test out
-        arguments = [*arguments, "--blank-cost", "1"]
     stored, today = json.loads(Path(name).read_text()), cli(*arguments).json
     assert stored.keys() <= today.keys()
     for key in stored.keys() & {"format", "quantity", "status", "value", "goal", "cap", "front", "finished", "spent"}:

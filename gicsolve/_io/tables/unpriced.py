@@ -18,6 +18,10 @@ from gicsolve._text.wording import some
 from .column import Column
 from .schema import Schema
 
+# A file of costs may list only the tests that do not cost 1. Its prices must then be within this factor of 1.
+NEAR_FACTOR = 3
+NEAR_FACTOR_OF_FEW = 10  # if it lists at most half of the tests, so that the others were hardly forgotten
+
 
 def blank_costs(schema: Schema) -> list[Doubt]:
     """Doubt a blank in the row of costs, unless a list of costs may yet fill it."""
@@ -46,8 +50,19 @@ def unpriced_tests(schema: Schema, instance: Instance) -> list[Doubt]:
         for title, column in _without_price(schema).items()
         if title in asked and title not in given and column.name not in given
     ]
+    if not schema.rows.other("costs") and _lists_exceptions(schema, given, len(unpriced)):
+        return []
     costliest = max((query.cost for query in instance.queries), default=Fraction(1))
     return _doubts(option("costs") if is_mapping else str(options["costs"]), unpriced, costliest)
+
+
+def _lists_exceptions(schema: Schema, given: Mapping[str, str], left_out: int) -> bool:
+    """Return whether 1 is a plausible price for the tests that are left out, beside the prices that are given."""
+    columns = schema.columns.all
+    not_tests = {column.name for column in columns} - {columns[index].name for index in schema.columns.asked()}
+    prices = [Fraction(price) for name, price in given.items() if price != "inf" and name not in not_tests]
+    factor = NEAR_FACTOR_OF_FEW if len(prices) <= left_out else NEAR_FACTOR
+    return all(Fraction(1, factor) <= price <= factor for price in prices)
 
 
 def _without_price(schema: Schema) -> dict[str, Column]:
