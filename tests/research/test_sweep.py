@@ -276,6 +276,14 @@ def test_a_plot_names_its_axes_and_curves(tmp_path, sources, against, texts):
     assert [text for text in texts if text not in (tmp_path / "p.svg").read_text()] == []
 
 
+def test_a_plot_of_many_columns_has_a_panel_for_each_group_and_one_legend(tmp_path):
+    columns = {"first": "n", "second": "d", "third": "points", "fourth": "concepts"}
+    sweep("subsets:n=2..4,d=1..2", columns, plot=tmp_path / "p.svg", limits=Limits(threads=1))
+    drawn = (tmp_path / "p.svg").read_text()
+    assert drawn.count('id="axes_') == 2 and "d=1" in drawn and "d=2" in drawn
+    assert drawn.count("<!--  fourth -->") == 1
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

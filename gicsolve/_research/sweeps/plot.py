@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 MOST_GROUPS = 10  # as many as matplotlib has colours
+MOST_COLUMNS_BY_MARKER = 3  # that can be told apart in one colour
+PANELS_ACROSS = 3
+LARGEST_MARK, SMALLEST_MARK = 9, 3  # points
 MOST_NAMES = 40  # of instances along the x axis; more are only numbered
 LABEL_WIDTH = 40  # characters
 _BAR: dict[str, Any] = {"alpha": 0.35, "linewidth": 5}  # the style of a value that lies between bounds
@@ -40,42 +43,57 @@ def plot_sweep(path: FilePath, headings: Sequence[str], rows: Sequence[Row], aga
     ends = [_ends(row, heading) for group in groups.values() for _, row in group for heading in drawn]
     bottom, top = _vertical_range([end for pair in ends for end in pair if math.isfinite(end)])
 
-    with figure(path, size=(7.6, 4.6)) as drawing:
+    # Colour tells the groups apart. With many columns it is needed for those, and each group gets a panel.
+    has_panels = len(groups) > 1 and len(drawn) > MOST_COLUMNS_BY_MARKER
+    panels = [(label, {"": group}) for label, group in groups.items()] if has_panels else [("", groups)]
+    across = min(len(panels), PANELS_ACROSS)
+    down = math.ceil(len(panels) / across)
+
+    with figure(path, size=(2.4 + 3.2 * across, 3.4 * down) if has_panels else (7.6, 4.6)) as drawing:
         from matplotlib.ticker import MaxNLocator
 
-        axes = drawing.subplots()
-        for number, (label, group) in enumerate(groups.items()):
-            is_joined = against is not None and len({x for x, _ in group}) == len(group)
-            for place, (heading, (marker, dashes)) in enumerate(zip(drawn, cycle(_STYLES))):
-                _draw_column(
-                    axes,
-                    group,
-                    heading,
-                    top,
-                    color=f"C{number if len(groups) > 1 else place}",
-                    label=_legend_entry(heading, label, len(drawn)),
-                    linestyle=dashes if is_joined else "none",
-                    marker=marker,
-                    markersize=max(7 - 1.5 * place, 3),
-                )
-        if any(low == INFINITY for low, _ in ends):
-            axes.plot([], [], "x", color="grey", label=" infinite")
-        if any(low < high for low, high in ends):
-            axes.plot([], [], color="grey", label=" bounds, at a limit", **_BAR)
         listed = ", ".join(drawn)
-        axes.set(
-            xlabel="instance" if against is None else _fit(against),
-            ylabel=_fit(listed) if len(listed) <= LABEL_WIDTH or len(drawn) == 1 else "value",
-            ylim=(bottom, top),
-        )
-        if against is None and len(rows) <= MOST_NAMES:
-            axes.set_xticks(range(1, len(rows) + 1), _short_names(rows), rotation=40, ha="right")
-        elif all(float(x).is_integer() for group in groups.values() for x, _ in group):
-            axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-        if top - bottom > 2:
-            axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+        for number, (title, shown) in enumerate(panels, 1):
+            axes = drawing.add_subplot(down, across, number)
+            _draw_groups(axes, shown, drawn, top, may_join=against is not None)
+            axes.set(
+                title=_fit(title),
+                xlabel="instance" if against is None else _fit(against),
+                ylabel=_fit(listed) if len(listed) <= LABEL_WIDTH or len(drawn) == 1 else "value",
+                ylim=(bottom, top),
+            )
+            if against is None and len(rows) <= MOST_NAMES:
+                axes.set_xticks(range(1, len(rows) + 1), _short_names(rows), rotation=40, ha="right")
+            elif all(float(x).is_integer() for group in shown.values() for x, _ in group):
+                axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+            if top - bottom > 2:
+                axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+        first = drawing.axes[0]  # whose curves stand in the legend for those of every panel
+        if any(low == INFINITY for low, _ in ends):
+            first.plot([], [], "x", color="grey", label=" infinite")
+        if any(low < high for low, high in ends):
+            first.plot([], [], color="grey", label=" bounds, at a limit", **_BAR)
         if groups:
-            drawing.legend(loc="outside right upper", fontsize="small")
+            drawing.legend(*first.get_legend_handles_labels(), loc="outside right upper", fontsize="small")
+
+
+def _draw_groups(axes: Axes, groups: dict[str, Group], drawn: Sequence[str], top: float, *, may_join: bool) -> None:
+    """Draw each column of each group. Later columns have smaller marks, so that equal values all show."""
+    shrink = (LARGEST_MARK - SMALLEST_MARK) / max(len(drawn) - 1, MOST_COLUMNS_BY_MARKER)
+    for number, (label, group) in enumerate(groups.items()):
+        is_joined = may_join and len({x for x, _ in group}) == len(group)
+        for place, (heading, (marker, dashes)) in enumerate(zip(drawn, cycle(_STYLES))):
+            _draw_column(
+                axes,
+                group,
+                heading,
+                top,
+                color=f"C{number if len(groups) > 1 else place}",
+                label=_legend_entry(heading, label, len(drawn)),
+                linestyle=dashes if is_joined else "none",
+                marker=marker,
+                markersize=LARGEST_MARK - shrink * place,
+            )
 
 
 def _draw_column(axes: Axes, group: Group, heading: str, top: float, *, color: str, **style: Any) -> None:
