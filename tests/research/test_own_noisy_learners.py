@@ -19,6 +19,7 @@ def test_an_own_noisy_learner_fails_at_its_exact_rate():
     run, again = (gicsolve.simulate(majority, "cube:n=1", flip="1/4", trials=2000, **TASK) for _ in range(2))
     assert run == again and (run.learner, run.mean_labels, run.guaranteed) == ("majority", 3, False)
     assert run.failure_interval[0] < 10 / 64 < run.failure_interval[1] and run.verdict == "exceeds_delta"
+    assert "this one world" in str(run) and "unsound" not in str(run) and "upper bound" not in str(run)
 
 
 def test_a_teacher_gives_yes_and_no_as_one_and_zero():

@@ -256,6 +256,8 @@ def _error_lines(result: PacBracket) -> list[str]:
         if result.errors[-1].error == 0:
             rows[-1] = (*rows[-1][:2], "")
         lines = ["", *columns([("Budget", "Least chance of failure", "Hardest masses"), *rows], right=(0,))]
+        if len(rows) > 1:
+            lines.append("The true masses may differ slightly from these, so an error of exactly ε on them can fail.")
     if not result.has_all_errors and (result.errors or result.value is not None):
         which = "greater budgets" if result.errors else "each budget"
         lines.append(f"The chance of failure at {which} was not settled; a longer {option('time_limit')} may do it.")

@@ -32,6 +32,7 @@ from .teacher import NoisyLearner
 from .trials import MAX_TRIALS, SOUND, UNSOUND, TrialCounts, failure_interval, run_trials
 from .worlds import World, reserve_worlds, with_noise
 
+NO_BOUND = Bound("none", "unknown", None)  # on the labels of a user's own learner
 _NAMES = (*SOUND, *UNSOUND, "all")
 
 
@@ -221,7 +222,7 @@ def _summarise(
         best_concept=world.instance.concepts[world.best],
         nu=world.nu,
         parameters=counts.parameters,
-        theory=bounds.upper(learner, task) if isinstance(learner, str) else Bound("none", "unknown", None),
+        theory=bounds.upper(learner, task) if isinstance(learner, str) else NO_BOUND,
         minimax=bounds.minimax(task),
         concepts=world.size,
         seconds=task.clock.seconds,
@@ -262,7 +263,9 @@ def _notes(runs: Sequence[Simulation]) -> list[str]:
         notes.append(
             f"A measure was left open and enters at its safe end; a long {option('time_limit')} gives it more time."
         )
-    if unguaranteed := dict.fromkeys(run.learner for run in runs if not run.guaranteed):
+    if runs and runs[0].theory == NO_BOUND:
+        notes.append("The trials test your learner in this one world, and not with the other concepts as the target.")
+    elif unguaranteed := dict.fromkeys(run.learner for run in runs if not run.guaranteed):
         names = ", ".join(unguaranteed)
         notes.append(f"No guarantee covers this run of {names}: it is unsound, or its samples were changed.")
     if stopped := [run for run in runs if run.stopped_by]:
@@ -273,15 +276,18 @@ def _notes(runs: Sequence[Simulation]) -> list[str]:
 def simulation_text(run: Simulation) -> str:
     settings = [f"{name.replace('_', ' ')} {value}" for name, value in run.parameters.items()]
     failures = f"{run.failures:,} of {run.trials:,}; 95% interval {_interval(run)}: {VERDICT_WORDS[run.verdict]}"
-    rows = [
-        ("world", _world(run)),
-        ("settings", ", ".join(settings) if settings else "-"),
+    rows = [("world", _world(run))]
+    if settings:
+        rows.append(("settings", ", ".join(settings)))
+    rows += [
         ("failures", failures),
         ("labels", "-" if run.most_labels is None else f"{_labels(run)} on average, at most {run.most_labels:,}"),
     ]
     if _is_priced(run):
         rows.append(("their price", f"{_price(run.mean_cost)} on average, at most {_price(run.most_cost)}"))
-    rows += [("upper bound", show_bound(run.theory)), ("minimax", show_bound(run.minimax))]
+    if run.theory != NO_BOUND:
+        rows.append(("upper bound", show_bound(run.theory)))
+    rows.append(("minimax", show_bound(run.minimax)))
     if (every := run.every_target) is not None:
         rows.append(
             ("optimum", f"{every.optimum} labels, to succeed with each of the {every.worlds} concepts as the target")

@@ -90,5 +90,5 @@ class OwnLearner(Learner):
     def run(self, generator: np.random.Generator, trials: int) -> Array:
         chosen: object = self._function(Teacher(self, generator))
         if not isinstance(chosen, str):
-            raise InputError(f"it returned {chosen!r:.60}; expected a concept's name", place="learner")
+            raise InputError(f"it returned {chosen!r:.60}; expected a concept's name as a string", place="learner")
         return self.has_failed(np.array([concept_index(self.instance, chosen)]))

@@ -31,6 +31,7 @@ from gicsolve._model.spelling import option
 from gicsolve._research.arguments import as_list
 from gicsolve._text.columns import columns
 from gicsolve._text.terminal import stop_lines
+from gicsolve._text.wording import counted
 
 from .information import coin_divergence, least_labels
 from .learner import Array
@@ -242,7 +243,7 @@ def world_bound(
     has_noise_options = any(value is not None for value in (flip, margin, massed))
     if (targets and len(sources) != 1) or (has_noise_options and not targets):
         raise UnsupportedError(
-            f"give either several instances with noise, or one instance with {option('targets')} and their noise",
+            f"give either several files with their own noise, or one instance with {option('targets')} for each world",
             place="worlds",
         )
     instances = [load(source) for source in sources]
@@ -279,8 +280,8 @@ def worlds_text(bound: WorldBound) -> str:
             "",
             *columns(rows, right=(2, 3)),
             "",
-            f"At ε = {bound.epsilon} and δ = {bound.delta}, any learner needs at least {bound.active:,} labels, "
-            f"and a passive one {bound.passive:,}.",
+            f"At ε = {bound.epsilon} and δ = {bound.delta}, "
+            f"any learner needs at least {counted(bound.active, 'label')}, and a passive one {bound.passive:,}.",
             *_optimum_lines(bound.optimum),
             *stop_lines(bound, "Other choices of worlds might give more."),
         ]
