@@ -9,6 +9,7 @@ from fractions import Fraction
 from io import BufferedReader
 from typing import Any, Unpack
 
+from gicsolve._io.instance_file.read import INSTANCE_FORMAT
 from gicsolve._io.load import Source, load
 from gicsolve._io.procedure import ENDINGS
 from gicsolve._io.reading import Reading
@@ -64,6 +65,9 @@ def check(
     >>> print(verdict.status, verdict.quantity, verdict.value)
     verified cost_complexity 4
     """
+    if not isinstance(proof_path, str | os.PathLike):
+        cause = f"expected a file's path, found {type(proof_path).__name__}; solve and gic write one with proof=PATH"
+        raise InputError(cause, place="check")
     clock = Clock(limits)
     with failing_as("read", proof_path), open(proof_path, "rb") as file:
         if _is_procedure(proof_path, file):
@@ -81,6 +85,8 @@ def check(
 
 def _load_for(head: dict[str, Any], source: Source, limits: Limits | None, options: Reading) -> Instance:
     """Returns the instance as the file says that it was read, or else as the options say."""
+    if head.get("format") == INSTANCE_FORMAT:
+        raise Rejected("this is an instance file; give the instance first, and then the file to check")
     if "reading" not in head:
         return load_without_doubts(source, limits=limits, **options)
     try:

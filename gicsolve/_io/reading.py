@@ -185,6 +185,9 @@ def checked(options: Mapping[str, Any]) -> Reading:
     for key, value in options.items():
         if key in ("name", "class", "class_", "prior"):
             raise InputError(f"unknown option {key!r}; did you mean '{key.rstrip('_')}_column'?", place="load")
+        if key in ("masses", "noise"):
+            advice = f"load(json.loads(export(instance)) | {{{key!r}: [...]}})"
+            raise InputError(f"{key!r} is a key of the instance file, and no option; use {advice}", place="load")
         if key not in OPTIONS:
             raise unknown_name("option", key, OPTIONS)
         if value is None or (value is False and OPTIONS[key].is_switch and key != "header"):

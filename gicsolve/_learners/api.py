@@ -11,7 +11,7 @@ from typing import Literal, TypedDict, Unpack, overload
 from gicsolve._io.load import Source, load
 from gicsolve._measures.quantities import Quantities
 from gicsolve._model.arguments import read_chance, read_seed
-from gicsolve._model.errors import UnsupportedError, reason, unknown_name
+from gicsolve._model.errors import UnsupportedError, reason
 from gicsolve._model.exact import INFINITY, Exact, Number
 from gicsolve._model.goal import Goal
 from gicsolve._model.instance import concept_index
@@ -19,6 +19,7 @@ from gicsolve._model.limits import Clock, Limits, Status, Stopped
 from gicsolve._model.records import RunRecord
 from gicsolve._model.result import unstarted_result
 from gicsolve._model.spelling import option
+from gicsolve._model.terms import unknown_term
 from gicsolve._policies.policy import Policy
 from gicsolve._text.columns import columns
 from gicsolve._text.terminal import plain, stop_lines
@@ -71,7 +72,7 @@ def learn(
     3 2 ['half', 'which']
     """
     if not callable(learner) and learner not in _NAMES:
-        raise unknown_name("learner", learner, _NAMES)
+        raise unknown_term("learner", learner, _NAMES)
     if order is not None and learner not in ("mellow", "all"):
         raise UnsupportedError("it applies only to the mellow learner", place=option("order"))
     wants_pool = learner == "pac" or epsilon is not None or delta is not None

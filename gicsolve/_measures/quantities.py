@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from gicsolve._gic.growth import gic_growth
 from gicsolve._gic.identification import identification_cost
 from gicsolve._model.arguments import read_chance, read_count, read_number
-from gicsolve._model.errors import InputError, TooLarge, UnsupportedError, unknown_name
+from gicsolve._model.errors import InputError, TooLarge, UnsupportedError
 from gicsolve._model.exact import INFINITY, Exact
 from gicsolve._model.goal import Goal, given_goal
 from gicsolve._model.instance import Instance, concept_index
@@ -28,6 +28,7 @@ from gicsolve._model.problem import Problem
 from gicsolve._model.result import Result, infinite_result, make_result, unstarted_result
 from gicsolve._model.spelling import option
 from gicsolve._model.statement import Statement
+from gicsolve._model.terms import unknown_term
 from gicsolve._solve.engines import cost_complexity, run_engine
 from gicsolve._solve.growth import cost_growth
 from gicsolve._solve.items.job import solve_game
@@ -156,7 +157,7 @@ def check_measure(name: object, **given: object) -> None:
     Any other option that a measure does not use has no bearing on it, so one set of options may serve several.
     """
     if not isinstance(name, str) or name not in MEASURES:
-        raise unknown_name("measure", name, MEASURES)
+        raise unknown_term("measure", name, MEASURES)
     for key in QUANTITIES[name].goal_arguments:
         if given.get(key) is not None:
             raise UnsupportedError(f"for {name} it is a part of the goal; use Goal({key}=…)", place=key)

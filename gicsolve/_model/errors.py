@@ -67,10 +67,12 @@ def reason(error: GicsolveError, known_place: str) -> str:
     return error.cause if error.place == known_place else str(error)
 
 
-def unknown_name(kind: str, name: object, known: Iterable[str], place: str = "") -> InputError:
-    """The error for a name that is not among `known`, with the nearest one that is."""
+def unknown_name(
+    kind: str, name: object, known: Iterable[str], place: str = "", *, meant: str | None = None
+) -> InputError:
+    """The error for a name that is not among `known`, with the one that is `meant`, or else the nearest."""
     choices = list(islice(known, MOST_NAMES_COMPARED))
-    nearest = get_close_matches(str(name)[:200], choices, n=1)
+    nearest = [meant] if meant else get_close_matches(str(name)[:200], choices, n=1)
     if nearest:
         hint = f"; did you mean {nearest[0]!r}?"
     else:

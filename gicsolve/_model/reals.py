@@ -150,9 +150,8 @@ def real(value: Value) -> Real:
     if isinstance(value, Integral):  # NumPy's too
         value = int(value)
     if not isinstance(value, int | Fraction):
-        raise InputError(
-            f"expected an exact number, found {value!r:.60}; floats are rounded, so use Fraction", place="arithmetic"
-        )
+        advice = "floats are rounded, so use Fraction, or in a claim the log2, ln, exp and sqrt of its Facts"
+        raise InputError(f"expected an exact number, found {value!r:.60}; {advice}", place="arithmetic")
     return Real([(_ONE, Fraction(value))])
 
 

@@ -162,7 +162,7 @@ def _check_repeat(policy: Policy, space: VersionSpace, index: int, memory: Hasha
         first, second = (names[index], names[again]) if again != index else (memory, remembered)
         raise InputError(
             f"the policy chose {first!r:.60} and then {second!r:.60} in the same situation; "
-            "it must depend on the version space alone, so seed any random draw from `space.concepts`",
+            "it must depend on the version space alone, so draw with random.Random(str(space.concepts))",
             place="learner",
         )
 
@@ -193,7 +193,8 @@ def _consult(policy: Policy, space: VersionSpace) -> tuple[int, Hashable]:
     query, memory = choice if isinstance(choice, tuple) and len(choice) == 2 else (choice, None)
     if not isinstance(query, str):
         raise InputError(
-            f"the policy returned {choice!r:.60}; expected a query's name, or a pair (query, memory)", place="learner"
+            f"the policy returned {choice!r:.60}; expected a query's name as a string, or a pair (query, memory)",
+            place="learner",
         )
     if not is_informative(space, query):
         names = ", ".join(space.concepts[:NAMES_SHOWN]) + (", …" if len(space.concepts) > NAMES_SHOWN else "")

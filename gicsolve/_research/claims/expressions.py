@@ -15,8 +15,9 @@ from itertools import pairwise
 from typing import TypeAlias
 
 from gicsolve._measures.quantities import NUMBERS, SIZES
-from gicsolve._model.errors import InputError, unknown_name
+from gicsolve._model.errors import InputError
 from gicsolve._model.exact import INFINITY, read_exact
+from gicsolve._model.terms import unknown_term
 
 from .arithmetic import FUNCTIONS, Value, add, as_fraction, as_value, checked, divide, multiply, power, subtract
 from .own import shown_parameter
@@ -77,6 +78,8 @@ class Expression:
             return self._evaluate(scope)
 
     def _parse(self) -> ast.expr:
+        if re.search(r"\bimplies\b|->", self._source):
+            raise self._error("write 'A implies B' as 'not A or B'")
         if stray := re.search(r"[^\w\s.,()+\-*/<>=!]|[^\x00-\x7f]", self._source):
             raise self._error(f"{stray[0]!r} has no meaning here")
         try:
@@ -149,7 +152,7 @@ class Expression:
                 known = [*self._arguments, *ALIASES, *FUNCTIONS]
                 if isinstance(node, ast.Name):
                     known += self._parameters
-                raise unknown_name("name", name, known, repr(self.text))
+                raise unknown_term("name", name, known, repr(self.text))
         raise self._error(f"expected a number, a quantity or arithmetic on them, found {self._text_of(node)!r}")
 
     def _function(self, name: str, node: ast.expr, depth: int) -> _Number:

@@ -29,6 +29,7 @@ from gicsolve._model.problem import Problem
 from gicsolve._model.queries import Equivalence, as_rule
 from gicsolve._model.result import Result
 from gicsolve._model.stop_rules import AtMost, SharedOutput
+from gicsolve._model.terms import unknown_term
 from gicsolve._policies.policy import Policy
 from gicsolve._research.noise.worlds import World
 
@@ -135,7 +136,7 @@ class Facts:
     def learner(self, learner: str | Policy) -> Exact:
         """The worst case of a noiseless learner, by its name, or of a policy."""
         if not callable(learner) and learner not in LEARNERS:
-            raise unknown_name("learner", learner, LEARNERS)
+            raise unknown_term("learner", learner, LEARNERS)
         words = f"the worst case of {getattr(learner, '__name__', learner)}"
         return self._value(words, ANY_LEARNER, learner=learner)
 

@@ -25,6 +25,9 @@ def select_claims(wanted: Iterable[str | Claim]) -> list[Claim]:
         if not isinstance(item, str | Claim):
             raise InputError(f"expected a Claim or the name of one, found {item!r:.60}", place=option("claims"))
         matches = [item] if isinstance(item, Claim) else [claim for claim in CLAIMS if fnmatchcase(claim.name, item)]
+        if not matches and set(str(item)) & set("<=>≤≥"):
+            cause = f"{item!r} is no claim's name; to test an expression, use sweep on your instances, or hunt"
+            raise InputError(cause, place=option("claims"))
         if not matches:
             raise unknown_name("claim", item, (claim.name for claim in CLAIMS))
         for claim in matches:

@@ -117,9 +117,10 @@ def _remarks(result: Verification) -> dict[str, list[str]]:
 
 def _total(result: Verification) -> str:
     counts = Counter(check.status for check in result.checks)
+    errata = "1 erratum" if counts["erratum"] == 1 else f"{counts['erratum']} errata"
     return (
         f"Checks: {counts['holds']} hold, {counts['violated']} violated, "
-        f"{counts['erratum']} errata, {counts['undecided']} undecided, {counts['not_applicable']} not applicable."
+        f"{errata}, {counts['undecided']} undecided, {counts['not_applicable']} not applicable."
     )
 
 
