@@ -95,7 +95,7 @@ def _question_lines(session: Session) -> list[str]:
     """Return the lines that say where the session stands, and ask its next question."""
     test = session._test()
     heading = plain(_subject(test, str(session.question))).removesuffix("?")
-    choices = _listed(_with_prices(session, _choices(session)), " / ", LIST_WIDTH)
+    choices = _listed(_shown_choices(session), " / ", LIST_WIDTH)
     if _takes_numbers(session):
         choices = f"a number / {choices}"
     return [
@@ -156,6 +156,18 @@ def _choices(session: Session) -> dict[str, str]:
     for seen, answer in each_seen(asked):
         parts.setdefault(answer, []).append(seen)
     return {" or ".join(joined(each).words(asked)): answer for answer, each in parts.items()}
+
+
+def _shown_choices(session: Session) -> list[str]:
+    """Return the words for every answer; or, if that list would be cut, for those that a remaining candidate gives."""
+    choices = _choices(session)
+    shown = _with_prices(session, choices)
+    if len(" / ".join(shown)) <= LIST_WIDTH:
+        return shown
+    answers = session._instance.queries[session._query()].answers
+    possible = {answers.names[answer] for answer in answers.split(session._position.alive)}
+    kept = [words for words, answer in zip(shown, choices.values(), strict=True) if answer in possible]
+    return kept if kept == shown else [*kept, "or one that no candidate gives"]
 
 
 def _with_prices(session: Session, choices: Mapping[str, str]) -> list[str]:

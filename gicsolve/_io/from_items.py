@@ -168,7 +168,9 @@ def _read_values(concept: Any, index_of: Mapping[Hashable, int], place: str) -> 
     for item, value in pairs:
         index = index_of.get(item) if isinstance(item, Hashable) else None
         if index is None or index in values:
-            fault = "is not among the items" if index is None else "appears twice"
+            fault = f"is not among the items, which start with {next(iter(index_of))!r:.60}"
+            if index is not None:
+                fault = "appears twice"
             cause = f"{item!r:.60} {fault}; a concept lists its items, or is a dict from items to values"
             raise InputError(cause, place=place)
         values[index] = read_whole(value, place)

@@ -19,7 +19,7 @@ from gicsolve._model.objective import read_objective
 from gicsolve._model.problem import Problem
 from gicsolve._model.spelling import option
 from gicsolve._solve.api import choose_job
-from gicsolve._solve.items.job import bare_problem, is_small, list_needer
+from gicsolve._solve.items.job import bare_problem, is_small, list_needer, with_standard_first
 from gicsolve._solve.jobs.chance import read_statement
 from gicsolve._solve.options import SolveOptions
 
@@ -90,6 +90,7 @@ def _adviser(instance: Instance, options: SolveOptions, clock: Clock) -> Adviser
         may_run_out = bool(options.errors) and not options.repeat  # of queries; only the list shows how far those go
         if needer is None and not is_small(instance, options) and not (may_run_out and instance.can_be_listed):
             return ItemAdviser(instance, bare_problem(instance, options), objective)
+        options = with_standard_first(instance, options)
         instance = with_list(instance, needer or "play")
     problem = Problem.of(instance, options.goal, clock).with_errors(options.errors, options.repeat)
     problem = problem.in_rounds(options.rounds, round_cost)

@@ -12,7 +12,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate, chain, combinations, pairwise
 from math import comb
 from typing import Any, TypeAlias
@@ -219,12 +219,26 @@ class ItemGame:
         return self._name_form % tuple([",".join(map(spell, items)) for items in sets])
 
     def query_named(self, name: str) -> Sets:
-        """Return the query of this name. Raises InputError if the game has none."""
+        """Return the query of exactly this name. Raises InputError if the game has none."""
+        sets = self._query_meant(name)
+        if self.name_of(sets) != name:
+            raise _unknown_query(name, f"the game has it as {self.name_of(sets)!r:.200}")
+        return sets
 
-        def unknown(why: str) -> InputError:
-            return InputError(f"unknown query {name!r:.200}: {why}")
+    def standard_name(self, name: str) -> str:
+        """Return the game's own name for a query as a user wrote it, or that text if it describes no query."""
+        try:
+            return self.name_of(self._query_meant(name))
+        except InputError:
+            return name
 
-        spelled = [_ITEM.findall(inside) for inside in _SET.findall(name)]
+    def _query_meant(self, name: str) -> Sets:
+        """Return the query that a name describes, with its items and pans in any order, and spaces around the items."""
+        unknown = partial(_unknown_query, name)
+        spelled = [
+            [each if each in self._items_by_spelling else each.strip() for each in _ITEM.findall(inside)]
+            for inside in _SET.findall(name)
+        ]
         if len(spelled) != len(self.used_roles):
             raise unknown(f"a query of this game is written {self._name_form % (('…',) * len(self.used_roles))}")
         for spelling in chain.from_iterable(spelled):
@@ -235,10 +249,11 @@ class ItemGame:
             raise unknown("it names an item twice")
         if self.price_of(sets) is None:
             raise unknown("the game allows none with so many items in each role")
-        sets = self._standard(sets)
-        if self.name_of(sets) != name:
-            raise unknown(f"the game has it as {self.name_of(sets)!r:.200}")
-        return sets
+        return self._standard(sets)
+
+
+def _unknown_query(name: str, why: str) -> InputError:
+    return InputError(f"unknown query {name!r:.200}: {why}")
 
 
 def _choices(items: tuple[int, ...], counts: Counts) -> Iterator[Sets]:

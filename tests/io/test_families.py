@@ -1,3 +1,4 @@
+import io
 from collections import Counter
 from itertools import combinations, permutations, product
 from math import comb
@@ -159,10 +160,37 @@ def test_wordle_marks_repeated_letters(tmp_path):
         assert answer == "".join(marks)
 
 
-def test_wordle_names_the_line_of_a_bad_word(tmp_path):
-    (tmp_path / "words").write_text("crane\nslate\ncranes\n")
-    with pytest.raises(InputError, match="line 3: 'cranes' is not a word of 5 letters"):
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("crane\nslate\ncranes\n", "line 3: 'cranes' is not a word of 5 letters"),
+        ("# mine\ncrane\nslate\n", "line 1: '#' is not a word of 5 letters"),
+        ("crane,slate\n", "line 1: 'crane,slate' is not a word; list the words one to a line"),
+    ],
+)
+def test_wordle_names_the_line_of_a_bad_word(tmp_path, text, message):
+    (tmp_path / "words").write_text(text)
+    with pytest.raises(InputError, match=message):
         gicsolve.load(f"wordle:answers={tmp_path / 'words'}")
+
+
+def test_wordle_notes_answers_that_cannot_be_guessed(tmp_path):
+    few, more = tmp_path / "few", tmp_path / "more"
+    few.write_text("crane")
+    more.write_text("crane slate trace")
+    assert not gicsolve.load(f"wordle:answers={few},guesses={more}").notes
+    assert "lacks 2 of the answers" in gicsolve.load(f"wordle:answers={more},guesses={few}").notes[0]
+
+
+def test_play_lists_the_replies_that_can_occur_in_wordle(tmp_path, cli, monkeypatch):
+    (tmp_path / "words").write_text("crane crate")
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"quit\n")))
+    assert "[ggg-g / ggggg / or one" in cli("play", f"wordle:answers={tmp_path / 'words'}").out
+
+
+def test_a_parameter_without_its_name_is_shown_the_form():
+    with pytest.raises(InputError, match=r"the form is group-testing:n=…,d=…\[,pool=…\]"):
+        gicsolve.load("group-testing:8,2")
 
 
 @pytest.mark.parametrize(

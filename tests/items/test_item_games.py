@@ -27,6 +27,15 @@ def test_a_query_is_built_from_its_name_as_the_list_has_it():
         assert [(q.name, q.cost, q.answers) for q in built] == [(q.name, q.cost, q.answers) for q in instance.queries]
 
 
+def test_the_first_query_may_have_its_items_and_pans_in_any_order():
+    assert gicsolve.solve("coins:n=5", first="{5, 3} v {2, 1}").first == "{1,2} v {3,5}"
+    assert gicsolve.play("group-testing:n=4,d=2", first="{3,1}").question == "{1,3}"
+
+
+def test_a_lead_of_a_game_names_one_query():
+    assert ";" not in gicsolve.render(gicsolve.solve("group-testing:n=6,d=2"), "key")
+
+
 @pytest.mark.parametrize(
     ("name", "cause"),
     [

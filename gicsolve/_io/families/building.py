@@ -27,7 +27,9 @@ ENOUGH_FACTORS = 64  # a product of so many factors of 2 or more is past every l
 def _read_whole(least: int, most: int, text: str, place: str) -> int:
     number = read_exact(text, place)
     if number.denominator != 1 or not least <= number <= most:
-        raise InputError(f"it must be a whole number from {least} to {most}, found {text}", place=place)
+        is_top_far_off = most == LARGEST_PARAMETER and number <= most
+        allowed = f"from {least} up" if is_top_far_off else f"from {least} to {most}"
+        raise InputError(f"it must be a whole number {allowed}, found {text}", place=place)
     return int(number)
 
 

@@ -103,11 +103,12 @@ def build_family(text: str, encoding: str | None = None) -> Instance:
     if family not in FAMILIES:
         raise unknown_name("family", family, FAMILIES, text)
     parameters = parameters_of(family)
+    form = re.sub(r"[:,]\w+", r"\g<0>=…", usage_of(family))  # such as "intervals:n=…[,k=…]"
     values: dict[str, object] = {}
     for item in filter(None, map(str.strip, listed.split(","))):
         key, equals, value = map(str.strip, item.partition("="))
         if not equals:
-            raise InputError(f"expected NAME=VALUE, found {item!r}; the form is {usage_of(family)}", place=text)
+            raise InputError(f"expected NAME=VALUE, found {item!r}; the form is {form}", place=text)
         if key not in parameters:
             raise unknown_name("parameter", key, parameters, text)
         if key in values:
@@ -115,7 +116,7 @@ def build_family(text: str, encoding: str | None = None) -> Instance:
         values[key] = parameters[key].read(value, f"{text}: {key}")
     for key, parameter in parameters.items():
         if parameter.is_needed and key not in values:
-            raise InputError(f"{key} is missing; the form is {usage_of(family)}, each as NAME=VALUE", place=text)
+            raise InputError(f"{key} is missing; the form is {form}", place=text)
     function, _ = FAMILIES[family]
     if "encoding" in inspect.signature(function).parameters:
         values["encoding"] = encoding

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache, reduce
 from itertools import combinations, permutations, product, starmap
+from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -138,18 +140,26 @@ def wordle(name: str, answers: Text, guesses: Text = "", win: Price = ONE, *, en
 
     prices = _win_last(patterns, win)
     rules = [Explicit(word, ONE, Answers(patterns, score(word)), answer_costs=prices) for word in offered]
-    return build_instance(name, hidden, rules=rules)
+    instance = build_instance(name, hidden, rules=rules)
+    missing = len(set(hidden).difference(offered))
+    if not missing:
+        return instance
+    note = f"{guesses} lacks {missing:,} of the answers; add them to it if they may be guessed, as in Wordle itself"
+    return replace(instance, notes=(note,))
 
 
 def _read_words(path: str, encoding: str | None, length: int | None = None) -> list[str]:
-    """The distinct words of a file, in lower case. All must be as long as `length`, or as the first."""
+    """The distinct words of a file, in lower case. All must be as long as `length`, or as most of them."""
     lines = read_text(path, encoding).lower().splitlines()
     words = [(number, word) for number, line in enumerate(lines, 1) for word in line.split()]
     if not words:
         raise InputError("there are no words", place=path)
     if length is None:
-        length = min(len(words[0][1]), MAX_WORD_LENGTH)
+        length = min(mode(len(word) for _, word in words), MAX_WORD_LENGTH)
     for number, word in words:
-        if len(word) != length or not LIST_MARKS.isdisjoint(word):
+        if not LIST_MARKS.isdisjoint(word):
+            cause = f"{word[:40]!r} is not a word; list the words one to a line, without commas or quotes"
+            raise InputError(f"line {number}: {cause}", place=path)
+        if len(word) != length:
             raise InputError(f"line {number}: {word[:40]!r} is not a word of {length} letters", place=path)
     return list(dict.fromkeys(word for _, word in words))

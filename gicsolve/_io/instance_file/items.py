@@ -64,9 +64,10 @@ def without_game(top: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _read_values(given: object, indices: dict[str, int], place: str) -> Values:
-    by_item = expect(given, dict, place)
-    items = look_up(list(by_item), indices, "item", place)
-    return as_values({item: read_whole(value, place) for item, value in zip(items, by_item.values(), strict=True)})
+    if not isinstance(given, dict):
+        raise InputError(f'expected its values by item, as in {{"{next(iter(indices))}": 1}}', place=place)
+    items = look_up(list(given), indices, "item", place)
+    return as_values({item: read_whole(value, place) for item, value in zip(items, given.values(), strict=True)})
 
 
 def _read_answers(answers: Mapping[str, Any], sums: Sequence[int]) -> dict[int, int]:

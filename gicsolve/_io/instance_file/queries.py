@@ -32,9 +32,13 @@ Indices: TypeAlias = dict[str, int]  # the place of each concept or point, by it
 def read_rule(value: object, number: int, concepts: Indices, points: Indices, labels: Sequence[Answers]) -> Rule:
     """Read one entry of "queries". `number` counts from 1."""
     place = f"query {number}"
+    if isinstance(value, str) and value in _KEYS:
+        raise InputError(f'write it as {{"type": "{value}"}}', place=place)
     entry = expect(value, dict, place)
     expect_keys(entry, dict.fromkeys(chain(("type", "cost"), *_KEYS.values())), place)  # "type" may be misspelt
-    kind = expect(entry.get("type"), str, f'{place}, "type"')
+    if "type" not in entry:
+        raise InputError(f'"type" is missing; the choices are {", ".join(_KEYS)}', place=place)
+    kind = expect(entry["type"], str, f'{place}, "type"')
     if kind not in _KEYS:
         raise unknown_name("type", kind, _KEYS, place)
     expect_keys(entry, ("type", "cost", *_KEYS[kind]), place)
@@ -60,7 +64,11 @@ def read_rule(value: object, number: int, concepts: Indices, points: Indices, la
 def _read_membership(
     entry: dict[str, Any], concepts: Indices, points: Indices, labels: Sequence[Answers], place: str
 ) -> Membership:
-    if isinstance(cost := entry.get("cost", 1), dict):
+    cost = entry.get("cost", 1)
+    if isinstance(cost, list):
+        cause = f'give one number, or each point\'s by name, as in {{"{next(iter(points))}": 2, ...}}'
+        raise InputError(cause, place=f'{place}, "cost"')
+    if isinstance(cost, dict):
         given = zip(points, by_name(cost, points, "point", f'{place}, "cost"'), strict=True)
         costs = tuple(read_cost(each, f"{place}, cost of {point!r}") for point, each in given)
     else:

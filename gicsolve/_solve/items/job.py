@@ -58,11 +58,18 @@ def bare_problem(instance: ItemInstance, options: SolveOptions) -> Problem:
     return Problem.of(instance.asking([]), options.goal).with_errors(options.errors, options.repeat)
 
 
+def with_standard_first(instance: ItemInstance, options: SolveOptions) -> SolveOptions:
+    """Return the options with the first query under the name that it has in the list."""
+    if options.first is None:
+        return options
+    return replace(options, first=instance.game.standard_name(str(options.first)))
+
+
 def solve_game(instance: ItemInstance, options: SolveOptions, clock: Clock, on_list: Run) -> Result:
     """Return the result of `solve`. `on_list` is the job that the options ask for."""
     needer = list_needer(instance, options)
     if needer is not None or is_small(instance, options):
-        return on_list(with_list(instance, needer or "solve"), options, clock)
+        return on_list(with_list(instance, needer or "solve"), with_standard_first(instance, options), clock)
 
     search_options = SearchOptions(
         recording=options.proof is not None,
