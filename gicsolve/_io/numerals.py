@@ -46,6 +46,9 @@ _FORMS = [
 ]
 _FRACTION = re.compile(r"(?:([1-9]\d{0,8}) )?(0|[1-9]\d{0,8})/([1-9]\d{0,8})")
 _PLAIN = re.compile(r"(-?(?:0|[1-9][0-9]{0,30}))(?:\.([0-9]{1,30}))?")  # read at once, in a third of the time
+# Units that are surely not two spellings of one, and a heading that ends with one of them: "Length (mm)".
+_SYMBOLS = ("nm", "μm", "mm", "cm", "dm", "m", "km", "ft", "mg", "g", "kg", "ml", "mV", "V", "kV", "mA", "ms", "s")
+_HEADING_UNIT = re.compile(rf"(?:[(\[]|[_,] ?| / | in | (?=\w\w$))({'|'.join(_SYMBOLS)})[)\]]?$")
 
 
 class Span(NamedTuple):
@@ -57,6 +60,15 @@ class Span(NamedTuple):
     def is_in(self, unit: str) -> bool:
         """Return whether its unit, if it has one, is a word of a test's `unit`, such as "mm long"."""
         return not self.unit or not unit or self.unit in unicodedata.normalize("NFKC", unit).split()
+
+    def other_unit_in(self, heading: str) -> str:
+        """Return the unit that a test's heading gives, if it is surely not this span's own; and otherwise nothing.
+
+        >>> [Span(("1.5",), "cm").other_unit_in(heading) for heading in ("Petal (mm)", "Petal (cm)", "Petal (max)")]
+        ['mm', '', '']
+        """
+        match = self.unit in _SYMBOLS and _HEADING_UNIT.search(unicodedata.normalize("NFKC", heading))
+        return match[1] if match and match[1] != self.unit else ""
 
 
 def _plain_digits(text: str) -> str:

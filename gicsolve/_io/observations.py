@@ -149,6 +149,7 @@ def _span(text: str) -> Span | None:
 
 
 def _reading(span: Span, unit: str, decimal: str | None, test: str) -> Range:
+    unit = unit or span.other_unit_in(test)
     if not span.is_in(unit):
         raise InputError(f"it is measured in {quoted(unit)}, not {quoted(span.unit)}", place=test)
     ends = read_ends(span, decimal, test)

@@ -61,12 +61,12 @@ def _fitting(
         raise InputError(f"the answers to that test are {some(choices.names, 12)}", place=place)
     # A reading counts only for the side of each cut that it falls on, as if those questions had been asked.
     cuts = test.cuts_of([question_of(instance, query.name) for query in queries])
-    interval = bisect_left(cuts, _number(given, decimal, test.measurement.unit, place))
+    interval = bisect_left(cuts, _number(given, decimal, test.name, test.measurement.unit, place))
     around = cuts[max(interval - 1, 0) : interval + 1]  # no other cut matters
     return np.asarray(test.measurement.intervals_met(around)[min(interval, 1)])
 
 
-def _number(text: str, decimal: str | None, unit: str, place: str) -> Fraction:
+def _number(text: str, decimal: str | None, heading: str, unit: str, place: str) -> Fraction:
     text = tidy(text)
     first, _, rest = text.partition(" ")
     has_unit = bool(rest) and not rest[0].isdigit()  # a fraction may be 1 1/2
@@ -74,6 +74,7 @@ def _number(text: str, decimal: str | None, unit: str, place: str) -> Fraction:
     number = read_quantity(span.ends[0], decimal_style(span.ends, decimal, place, semicolons=False))
     if number is None or len(span.ends) > 1:
         raise InputError("expected one number, as that test is a measurement", place=place)
+    unit = unit or span.other_unit_in(heading)
     if span.unit != unit and not span.is_in(unit):
         raise InputError(f"that test is measured in {quoted(unit)}", place=place)
     return number

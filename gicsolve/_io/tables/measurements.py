@@ -140,6 +140,9 @@ def read_measured(column: Column, body: Grid, options: Reading, tolerance: Toler
         style, measured.unclear_mark = marks.style, marks.unclear
         if marks.conflict:
             measured.errors.append(InputError(marks.conflict, place=f"{body.place}: test {quoted(column.name)}"))
+    all_spans = [span for spans in written for span in spans or ()]
+    if any(not span.unit for span in all_spans):  # bare numbers are in the heading's unit, so the others must be too
+        measured.unit = next(filter(None, (span.other_unit_in(column.name) for span in all_spans)), "")
     for value, spans in enumerate(written):
         try:
             ranges = None if spans is None else tuple(_range(measured, span, style, tolerance) for span in spans)
@@ -203,7 +206,7 @@ def _range(measured: Measured, span: Span, style: str, tolerance: Tolerance | No
     """Return the ends of a span, and note its unit and its spelling in `measured`."""
     measured.unit = measured.unit or span.unit
     if span.unit not in ("", measured.unit):
-        raise InputError(f"is not in {quoted(measured.unit)} like the cells above it; use one unit")
+        raise InputError(f"is not in {quoted(measured.unit)} like the other cells; use one unit")
     numbers = [read_quantity(end, style) for end in span.ends]
     low, high = numbers[0], numbers[-1]
     if low is None or high is None:
