@@ -21,6 +21,8 @@ MOST_INDENTS = 8  # in the indented form; a step that lies deeper starts again a
 COLUMN_GAP = 2  # characters between the columns of a table of outcomes
 LAST_COLUMN = 20  # characters that such a table must leave for what follows each outcome
 _RANK = re.compile(r"( (?:agg|cf|f|sect|sp|spp|ssp|subg|subsp|var)\.(?: |$)| [x×] | \(\d+\)$)")  # which stays upright
+# The author after a Latin epithet, which also stays upright: "Poa annua L.", or after a rank "reptans (L.) Hausskn."
+_AUTHOR = re.compile(r"(?:[A-Z][a-z]+ (?:\([A-Z][a-z]+\) )?)?(?:×?[a-z-]{2,}(?:[aeimorsx]|[ao]n) )+(?=\(?[A-ZÀ-Þ])")
 ONE_LOOK = "Where steps in a row ask about the same test, one observation answers them all, and is paid for once."
 ONE_FAULT = (
     "This procedure assumes that there is one fault at most, and that it is among those listed. Repair the fault that "
@@ -217,4 +219,14 @@ def _joined(first: str, others: Sequence[Statement]) -> str:
 
 
 def _taxon(name: str) -> list[Words]:
-    return [Words(part, is_italic=place % 2 == 0) for place, part in enumerate(_RANK.split(name)) if part]
+    """Set a name in italics, but for its ranks and its authors."""
+    words: list[Words] = []
+    for place, part in enumerate(_RANK.split(name)):  # the ranks are at the odd places
+        if place % 2:
+            words.append(Words(part))
+        elif before_author := _AUTHOR.match(part):
+            latin = before_author[0].rstrip()
+            words += [Words(latin, is_italic=True), Words(part.removeprefix(latin))]
+        else:
+            words.append(Words(part, is_italic=True))
+    return [each for each in words if each.text]

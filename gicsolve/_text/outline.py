@@ -7,11 +7,13 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gicsolve._model.answers import Answers
 from gicsolve._model.batches import outcome_count
 from gicsolve._model.descriptions import legend_of
 from gicsolve._model.instance import owning_test, question_of
@@ -136,10 +138,23 @@ class Outline:
         if test.is_cut and self.nodes[index].query == test.name and not self.strategy.rounds:
             leads = self._two_way(index, leads)
         words = lead_words(self.questions[index], [lead.seen for lead in leads])
+        if test.is_cut and not test.measurement and not self.strategy.errors and self.strategy.error is None:
+            leads = [self._without_stray_states(test, lead) for lead in leads]
+            words = [
+                each if each == ANYTHING_ELSE else lead.seen.words(self.questions[index])
+                for lead, each in zip(leads, words, strict=True)
+            ]
         worded = [
             lead._replace(words=each, cost_unit=self.legend.cost_unit) for lead, each in zip(leads, words, strict=True)
         ]
         self.leads[index] = sorted(worded, key=lambda lead: lead.words == ANYTHING_ELSE)
+
+    def _without_stray_states(self, test: Test, lead: Lead) -> Lead:
+        """Keep the states that some candidate behind a lead may show. A two-way question's "no" has many more."""
+        assert isinstance(test.recorded, Answers)
+        is_shown = np.asarray(test.recorded.take(self.left(lead.node)).matrix().any(axis=1))
+        shown = set(compress(test.states, is_shown))
+        return lead._replace(seen=Seen(states=tuple(state for state in lead.seen.states if state in shown)))
 
     def _make_panel(self, index: int) -> None:
         """Replace a batch's leads by one for each way through the nodes that read its answers, if those are short."""
@@ -272,7 +287,8 @@ class Outline:
         if not self.strategy.partial:
             return ""
         short = [index for index in self.ends if self.nodes[index].unfinished]
-        return f"Partial key: {len(short):,} of its {counted(len(self.ends), 'end')} stop short of a result."
+        verb = "stops" if len(short) == 1 else "stop"
+        return f"Partial key: {len(short):,} of its {counted(len(self.ends), 'end')} {verb} short of a result."
 
     def chance_notes(self, width: int | None = None) -> list[str]:
         """What every output says first where answers have chances: how often the key is right, and for whom."""

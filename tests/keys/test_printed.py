@@ -1,6 +1,8 @@
 """Keys read as a flora's do, in every format; and the pictures that a page may hold."""
 
 import base64
+import itertools
+import random
 import re
 import shutil
 import subprocess
@@ -131,3 +133,49 @@ def test_only_pictures_within_the_folder_are_read(tmp_path):
         page = render(solve(load(folder / "t.csv", image_column="Photo")), "html")
     assert [base64.b64decode(data) for data in re.findall(r"base64,([^\"]+)", page)] == [b"one", b"two"]
     assert "img-src data:;" in page and "javascript:" not in page
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "*Poa annua* L.",
+        "*Geum rivale* (L.) Á.Löve & D.Löve",
+        "*Poa annua* L. var. *reptans* Hausskn.",
+        "*Quercus* × *rosacea* Bechst.",
+        "*Formica (Serviformica) fusca* Linnaeus, 1758",
+        "*Motacilla alba alba* Linnaeus",
+        "*Lesser spotted Woodpecker*",
+    ],
+)
+def test_authors_in_a_table_stay_upright(marked):
+    table = {marked.replace("*", ""): {"leaf": "flat"}, "other": {"leaf": "round"}}
+    assert f"| {marked} |" in render(solve(from_table(table)), "markdown").replace("\\&", "&")
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_couplet_names_just_the_states_of_the_taxa_behind_it(seed):
+    rng, colours = random.Random(seed), ["red", "tan", "blue", "pink", "grey"]
+    table = {f"t{row}": {test: rng.sample(colours, rng.choice([1, 1, 1, 2])) for test in "abcd"} for row in range(7)}
+    cells = {name: {test: "|".join(states) for test, states in row.items()} for name, row in table.items()}
+    result = solve(from_table(cells, two_way=True), partial=True)
+    leads = re.findall(r"^\| (\d*).*?\| (\w) ([^;|]+).*\| (.*) \|$", render(result, "markdown"), re.MULTILINE)
+    steps, step = {}, ""
+    for number, test, states, then in leads:
+        step = number or step
+        steps.setdefault(step, []).append((test, set(re.findall("|".join(colours), states)), then))
+
+    def behind(then):
+        if going := re.match(r"go to \*\*(\d+)", then):
+            return {name for _, _, following in steps[going[1]] for name in behind(following)}
+        return set(re.findall(r"t\d", then))
+
+    def reached(step, specimen):
+        (then,) = (then for test, states, then in steps[step] if specimen[test] in states)
+        going = re.match(r"go to \*\*(\d+)", then)
+        return reached(going[1], specimen) if going else behind(then)
+
+    for test, states, then in itertools.chain(*steps.values()):
+        assert states <= {state for name in behind(then) for state in table[name][test]}
+    for name, row in table.items():
+        for states in itertools.product(*row.values()):
+            assert name in reached("1", dict(zip(row, states, strict=True)))
