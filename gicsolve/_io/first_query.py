@@ -1,8 +1,11 @@
 """Finds the query that `first` names."""
 
+from gicsolve._model.errors import InputError
 from gicsolve._model.instance import Instance, query_index
+from gicsolve._model.spelling import option
+from gicsolve._text.wording import quoted, some
 
-from .names import Finder
+from .names import Finder, fold
 
 
 def first_query(instance: Instance, name: str | None) -> int | None:
@@ -13,4 +16,11 @@ def first_query(instance: Instance, name: str | None) -> int | None:
     if name is None:
         return None
     names = [*instance.query_names, *instance._whole_names]
-    return query_index(instance, names[Finder(names, "test", instance.name).one(name, "first")])
+    finder = Finder(names, "test", instance.name)
+    if finder.get(name) is None:
+        for test in instance.declared_tests:
+            questions = [question for question in test.question_names if question in names]
+            if questions and fold(test.name) == fold(str(name)):
+                cause = f"{quoted(test.name)} is asked in parts; name one of its questions: {some(questions, 8)}"
+                raise InputError(cause, place=f"{instance.name}: {option('first')}")
+    return query_index(instance, names[finder.one(name, "first")])

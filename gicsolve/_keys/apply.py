@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -30,6 +31,7 @@ from .conflicts import ResultChecker
 from .follow import Follower, questions_by_node
 from .likeliest import Weigher
 from .spreadsheets import as_number, listed, spreadsheet, write_spreadsheet
+from .suffixes import check_ending
 
 WIDTH = 60  # characters of the candidates in a row's line
 
@@ -79,6 +81,8 @@ def apply(
     options = checked(options)
     if stray := sorted(options.keys() - FOR_OBSERVATIONS):
         raise UnsupportedError("it does not apply to a table of observations", place=option(stray[0]))
+    if output is not None:
+        check_ending("csv", output)
     with files_read() as inputs:
         opened = _open_strategy(strategy)
         questions = questions_by_node(opened.strategy)
@@ -113,7 +117,11 @@ def _open_strategy(source: Strategy | Result | FilePath | Mapping[str, Any]) -> 
     data: Any = source
     if isinstance(source, str | os.PathLike):
         place = os.fspath(source)
-        data = parse_json(read_bytes(source), place)
+        saved = read_bytes(source)
+        if not saved.decode(json.detect_encoding(saved), "ignore").lstrip().startswith("{"):
+            cause = f"it is not a key saved as JSON; solve writes one with {option('output', 'key.json')}"
+            raise InputError(cause, place=place)
+        data = parse_json(saved, place)
     elif isinstance(source, Strategy | Result):
         data = source.to_json()
     if "nodes" not in expect(data, dict, place) or "quantity" in data:  # a result, whose "nodes" counts its work

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -25,6 +25,7 @@ class _Contradicted(NamedTuple):
     value: str
     codes: frozenset[int]  # of the test's recorded cells
     is_outside: bool  # whether it fits no candidate for which the test is recorded
+    is_unreadable: bool  # whether it is no reading of its measurement, as "c. 5" or a number in another unit
 
 
 class ResultChecker:
@@ -57,7 +58,8 @@ class ResultChecker:
             }
             for cell in against[nearest]
         )
-        return {"status": "conflict", "nearest": nearest, "conflicts": conflicts, "cause": _cause(nearest, conflicts)}
+        cause = _cause(nearest, conflicts, unreadable={cell.test.name for cell in cells if cell.is_unreadable})
+        return {"status": "conflict", "nearest": nearest, "conflicts": conflicts, "cause": cause}
 
     def _compare(self, name: str, cell: str | tuple[str, ...] | None) -> _Contradicted | None:
         """Return what a cell rules out, or None if it says nothing."""
@@ -66,13 +68,15 @@ class ResultChecker:
             return None
         if cell == self.specimens.blank and find_answer(test.states, cell) is None:
             return None  # blanks mean yes or no in this table, but not in this column
+        is_unreadable = False
         try:
             seen = observe(name, test.states, cell, test.unit, self.specimens.decimals.get(name), test.character)
         except InputError:
             seen = Observation((), ())  # no candidate is recorded to show that
+            is_unreadable = test.unit is not None
         known = [code for code, own in enumerate(test.cells) if not test.is_unknown(own)]
         codes = frozenset(code for code in known if not _fits(test, test.cells[code], seen))
-        return _Contradicted(test, text_of(cell).strip(), codes, is_outside=len(codes) == len(known))
+        return _Contradicted(test, text_of(cell).strip(), codes, len(codes) == len(known), is_unreadable)
 
 
 def _fits(test: RecordedTest, cell: Cell, seen: Observation) -> bool:
@@ -86,13 +90,17 @@ def _cell_words(test: RecordedTest, cell: Cell) -> str:
     return " or ".join([*readings, *(test.states[state] for state in cell.states)])
 
 
-def _cause(candidate: str, conflicts: Sequence[Mapping[str, Any]]) -> str:
+def _cause(candidate: str, conflicts: Sequence[Mapping[str, Any]], unreadable: Collection[str]) -> str:
     """Say how a row differs from the candidate that it is nearest to."""
     clauses = []
     for conflict in conflicts[:MOST_NAMED]:
         outside = ", outside all that is recorded" if conflict["outside"] else ""
         recorded = fit(conflict["recorded"].split(" or "), STATES_WIDTH, " or ")
-        clauses.append(f"{conflict['test']} is {conflict['value']}{outside}, but {candidate} has {recorded}")
+        seen = f"{conflict['test']} is {conflict['value']}"
+        if conflict["test"] in unreadable:
+            clauses.append(f"{seen}, which is no number or range in the key's unit ({candidate} has {recorded})")
+        else:
+            clauses.append(f"{seen}{outside}, but {candidate} has {recorded}")
     if len(conflicts) > MOST_NAMED:
         clauses.append(f"and {len(conflicts) - MOST_NAMED:,} more")
     return "; ".join(clauses)

@@ -91,7 +91,9 @@ class Follower:
             raise _Stuck("missing", question.test, "the strategy asks for a second look")
         cell = specimens.cell(row, question.test)
         if not has_value(cell, list(question.states)):
-            raise _Stuck("missing", question.test, "it has no value")
+            may_not_apply = any(state.startswith("not applicable") for state in question.states)
+            hint = " (write 'not applicable' if it does not apply)" if may_not_apply else ""
+            raise _Stuck("missing", question.test, f"it has no value{hint}")
         recorded = self.checker.tests.get(question.test)
         character = recorded.character if recorded else None
         try:

@@ -22,6 +22,14 @@ FORMATS = {
 }
 TITLED = ("key", "markdown", "html", "docx", "latex-key")  # the formats that hold the numbered key
 LAYOUTS = ("bracketed", "indented")
+_BINDING_ENDINGS = (".html", ".htm", ".docx", ".svg", ".json", ".xlsx", ".xls", ".pdf")  # which open only in one format
+
+
+def check_ending(format: str, output: FilePath) -> None:
+    """Refuse to write a file that no program would open, as its ending belongs to another format."""
+    name, own = os.fspath(output).lower(), FORMATS[format] or FORMATS["key"]
+    if name.endswith(_BINDING_ENDINGS) and not name.endswith(own):
+        raise InputError(f"its ending does not suit the format {format}; end the name with {own[0]}", place=output)
 
 
 def check_format(format: str, output: FilePath | None) -> None:

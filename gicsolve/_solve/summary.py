@@ -103,7 +103,10 @@ def question_facts(result: Result) -> list[Fact]:
 def condition_facts(result: Result) -> list[Fact]:
     """Returns the conditions under which the value holds, other than the goal."""
     conditions = result.conditions(nouns_of(result))
-    return [(each.heading, plain(each.in_full)) for each in conditions if each.heading != "Goal"]
+    left_out = {"Goal"}
+    if result.cap == "best" and result.status == "optimal" and result.strategy is None:
+        left_out.add("Cap")  # no strategy finishes, so there is no best cap
+    return [(each.heading, plain(each.in_full)) for each in conditions if each.heading not in left_out]
 
 
 def _tests_asked(strategy: Strategy, whole: Instance, nouns: Nouns) -> str:

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from table_samples import cells, read, stop
 
-from gicsolve import Limits, UnsupportedError, export, load, solve
+from gicsolve import InputError, Limits, UnsupportedError, export, from_table, load, solve
 from gicsolve._model.measurements import round_between
 
 RANGES = st.lists(st.tuples(st.integers(0, 9), st.integers(0, 4)).map(lambda r: (r[0], r[0] + r[1])), max_size=2)
@@ -168,3 +168,15 @@ def test_a_power_or_a_footnote_is_not_read_as_more_digits(cell):
 @pytest.mark.parametrize("cell", ["0…5", "0...5", "０－５", "0-5e+000"])
 def test_other_ways_to_write_a_range(cell):
     assert read(VOLTS.replace("2.4", cell), once="Volts") == read(VOLTS.replace("2.4", "0-5"), once="Volts")
+
+
+def test_all_year_among_months_is_doubted():
+    table = {"daisy": {"Flowers": "all year"}, "sloe": {"Flowers": "Mar-May"}, "ivy": {"Flowers": "Sep-Nov"}}
+    with pytest.raises(InputError, match=r"jan\|feb\|mar\|apr\|may\|jun\|jul\|aug\|sep\|oct\|nov\|dec"):
+        from_table(table)
+
+
+def test_a_file_of_costs_may_be_headed_as_the_table_is(tmp_path):
+    (tmp_path / "sedges.csv").write_text("Character,nigra,hirta\nUtricle,smooth,hairy\nBeak,short,long\n")
+    (tmp_path / "costs.csv").write_text("Character,Difficulty\nUtricle,3\nBeak,2\n")
+    assert solve(load(tmp_path / "sedges.csv", transpose=True, costs=tmp_path / "costs.csv")).value == 2

@@ -218,3 +218,39 @@ def test_a_typed_reading_with_its_unit_or_an_unclear_mark():
     assert apply(solve(instance), [{instance.query_names[0]: "5 µm"}]).rows[0]["candidates"] == ("b",)
     with pytest.raises(InputError, match=r"write 1\.234 or 1234"):
         play(instance).observe("1,234")
+
+
+@pytest.mark.parametrize("heading", ["Petal (mm)", "Petal [mm]", "Petal, mm", "petal_mm", "Petal in mm", "Petal mm"])
+def test_a_reading_must_be_in_the_unit_of_its_heading(heading):
+    table = {"chickweed": {heading: "1-3"}, "campion": {heading: "12-18"}}
+    instance = from_table(table, thresholds=[heading])
+    wrong, right = apply(solve(instance), [{heading: "1.5 cm"}, {heading: "15 mm"}]).rows
+    assert (wrong["status"], wrong["cause"]) == ("unseen", "it is measured in 'mm', not 'cm'")
+    assert (right["status"], right["candidates"]) == ("finished", ("campion",))
+    with pytest.raises(InputError, match="measured in 'mm'"):
+        play(instance).observe("1.5 cm")
+    with pytest.raises(InputError, match="measured in 'mm'"):
+        from_table(table, thresholds=[heading], known={heading: "1.5 cm"})
+    with pytest.raises(InputError, match=r"'1\.5 cm' is not in 'mm'"):
+        from_table(table | {"pink": {heading: "1.5 cm"}}, thresholds=[heading])
+
+
+def test_an_unreadable_measurement_is_not_said_to_lie_outside():
+    key = solve(load("trees.csv", thresholds="Length"), first="Leaf")
+    oak = solve(from_table({"oak": {"a": "x", "b": "4-6 cm"}, "elm": {"a": "y", "b": "4-7 cm"}}, thresholds="b"))
+    (row,) = apply(oak, [{"a": "x", "b": "c. 5"}]).rows
+    assert row["cause"] == "b is c. 5, which is no number or range in the key's unit (oak has 4–6 cm)"
+    assert apply(key, [{"Leaf": "split", "Length": "c. 5"}]).rows[0]["status"] == "finished"  # nothing is recorded
+
+
+def test_files_that_are_mixed_up_are_named_as_such():
+    instance = load("trees.csv", thresholds="Length")
+    render(solve(instance), output="key.json")
+    with pytest.raises(InputError, match="not a key saved as JSON"):
+        apply("trees.csv", "key.json")
+    with pytest.raises(InputError, match="a saved key"):
+        load("key.json")
+    with pytest.raises(InputError, match=r"end the name with \.csv"):
+        apply("key.json", "trees.csv", output="named.xlsx")
+    with pytest.raises(InputError, match="name one of its questions: 'Length <= 4"):
+        solve(instance, first="length")

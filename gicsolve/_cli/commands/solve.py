@@ -13,7 +13,7 @@ from gicsolve._cli.instance_options import instance_argument
 from gicsolve._cli.options import goal_options, options_of, rare_option, run_options
 from gicsolve._cli.output import BAD_INPUT, EXIT_STATUS, INTERRUPTED, LIMIT, note, print_json
 from gicsolve._cli.running import call
-from gicsolve._keys.suffixes import FORMATS, LAYOUTS, TITLED, check_format, format_of
+from gicsolve._keys.suffixes import FORMATS, LAYOUTS, TITLED, check_ending, check_format, format_of
 from gicsolve._model.errors import InputError, UnsupportedError
 from gicsolve._model.files import check_outputs
 from gicsolve._solve.options import SolveOptions
@@ -27,7 +27,10 @@ NAMES_WIDTH = 70  # characters, for the names on one line of it
 @goal_options
 @options_of(SolveOptions)
 @rare_option(
-    "--format", "form", type=click.Choice(list(FORMATS)), help="The strategy's form. With no --output, print it alone."
+    "--format",
+    "form",
+    type=click.Choice(list(FORMATS)),
+    help="The form of each --output, or else print in this form.",
 )
 @click.option(
     "--output",
@@ -64,6 +67,7 @@ def command(
     files = {output: form or format_of(output) for output in outputs}
     for output, own_form in files.items():
         check_outputs(instance._inputs, **SolveOptions(**options).output_files(), output=output)
+        check_ending(own_form, output)
         check_format(own_form, output)
     if form and not files:
         check_format(form, None)

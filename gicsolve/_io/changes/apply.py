@@ -169,7 +169,13 @@ class _Changes:
         finder, queries = names.finder, self.instance.declared_queries
         source = self.options["costs"]
         assert source is not None
-        costs = read_costs(source, lambda name: finder.get(name) is not None, self.options)
+
+        def is_test(name: str) -> bool:
+            """The heading of a column that is no test, such as "Character", may also head the file of costs."""
+            found = finder.get(name)
+            return found is not None and bool(names.groups[found])
+
+        costs = read_costs(source, is_test, self.options)
         given = self.record["costs"] = {}
         for entry in costs.prices:
             finder.place = entry.place

@@ -24,6 +24,7 @@ from gicsolve._model.exact import read_exact, read_weight
 from gicsolve._model.instance import Instance, build_instance
 from gicsolve._model.queries import Explicit
 from gicsolve._model.sizes import check_size
+from gicsolve._model.strategy import STRATEGY_FORMAT
 from gicsolve._text.wording import counted
 
 from .chances import has_chances, read_chance_table
@@ -108,6 +109,8 @@ def _queries_by_name(instance: Instance) -> dict[str, tuple[str, ...]]:
 
 def _read_parts(top: dict[str, Any]) -> dict[str, Any]:
     """Return the arguments of `build_instance`, but for the tests and the set-ups, which name its queries."""
+    if top.get("format") == STRATEGY_FORMAT:
+        raise InputError("it is a saved key, for apply and check; give the table or instance that it was made from")
     if top.get("format", INSTANCE_FORMAT) != INSTANCE_FORMAT:
         raise InputError(f'"format" is {top["format"]!r:.40}, and this release reads instances in "{INSTANCE_FORMAT}"')
     expect_keys(top, _KEYS)

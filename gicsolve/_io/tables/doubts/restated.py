@@ -19,6 +19,10 @@ from .cells import MOST_STATES, cells_with, split_remark, typed_tests
 SHORTEST_WORD = 3  # letters, up to which an accent or a final s makes another word
 LONGEST_STATE = 3  # words in a part of a compound state; a longer one is a sentence that happens to hold "to"
 HABIT = 3  # compound states that show how a column is written
+_ALL_YEAR = re.compile(  # as `plain_words` gives it
+    "(?:all|whole|throughout)(?: the)? year(?: round)?|year round|all months"
+    "|ganzjahrig|toute l annee|todo el ano|tutto l anno|(?:het )?hele jaar"
+)
 # What joins two states: words that always mean a span or a choice; and any word or sign that may.
 _THROUGH = re.compile("(?i) (?:to|or|bis|oder|à|ou|tot|till|до|или) ")
 _JOINT = re.compile(
@@ -108,12 +112,14 @@ def _compounds(test: States) -> dict[str, list[str]]:
 
 
 def _seasons(names: Sequence[str]) -> dict[str, list[str]]:
-    """In a column of months, return the months of each span such as "may-jul"."""
+    """In a column of months, return the months of each span such as "may-jul" or "all year"."""
     months_of: dict[str, list[int]] = {}
     for name in names:
         parts = _JOINT.split(name)
         months = [month for month in map(month_of, parts) if month is not None]
-        if len(months) == len(parts) <= 2:
+        if _ALL_YEAR.fullmatch(plain_words(name)):
+            months_of[name] = [0, 11]
+        elif len(months) == len(parts) <= 2:
             months_of[name] = months
     if len(months_of) < 2 or len(months_of) / len(names) < 2 / 3:
         return {}
