@@ -200,7 +200,7 @@ def _verified(kind: Kind, proved: Proved, instance: Instance, clock: Clock) -> V
             strategy = with_any_chances(strategy, clock)
     return Verdict(
         status="verified",
-        message=verified_message(kind, proved, strategy, instance.reading),
+        message=verified_message(kind, proved, strategy, instance),
         seconds=clock.seconds,
         kind=kind,
         quantity=proved.statement.quantity,

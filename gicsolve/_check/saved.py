@@ -61,6 +61,8 @@ class SavedFile:
         try:
             data = json.loads(text)
         except json.JSONDecodeError as error:
+            if self.line == 1 and error.doc.lstrip()[:1] not in ("", "{", "["):
+                raise Rejected("this is no proof, strategy in JSON or table of steps") from None
             if self.line == 1 and error.pos < len(error.doc.rstrip()):
                 self.line = error.lineno
             raise Rejected(f"the JSON is malformed or cut short at column {error.colno}") from None

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from gicsolve._model.descriptions import legend_of
 from gicsolve._model.exact import INFINITY, Exact, show_exact
-from gicsolve._model.spelling import option
-from gicsolve._model.statement import is_of_table
+from gicsolve._model.instance import Instance
+from gicsolve._model.spelling import on_command_line, option
+from gicsolve._model.statement import COST_QUANTITIES, is_of_table
 from gicsolve._model.strategy import Strategy
 from gicsolve._text.terminal import plain
 from gicsolve._text.values import fit, show_chance, show_cost, with_decimal
@@ -17,13 +19,15 @@ from .results.quantities import MEASURES, PAC, TITLES
 from .verdict import Kind, Proved
 
 WIDTH = 200  # of a list in a message
+_FROM_FILE_OF_COSTS = {"setups": "set-ups", "rates": "error rates"}  # keywords that have no flag
 
 
-def verified_message(kind: Kind, proved: Proved, strategy: Strategy | None, reading: Mapping[str, Any] | None) -> str:
+def verified_message(kind: Kind, proved: Proved, strategy: Strategy | None, instance: Instance) -> str:
     """Returns a sentence on each line. `strategy` is the file's, with its chances of being right if it has any."""
-    sentences = [_what_is_proved(proved), *_remarks(kind, proved), *_chance_remarks(strategy)]
-    if reading is not None:
-        sentences.append(_reading_in_words(reading))
+    unit = legend_of(instance).cost_unit
+    sentences = [_what_is_proved(proved, unit), *_remarks(kind, proved), *_chance_remarks(strategy)]
+    if instance.reading is not None:
+        sentences.append(_reading_in_words(instance.reading))
     return "\n".join(map(plain, sentences))
 
 
@@ -35,25 +39,35 @@ def _chance_remarks(strategy: Strategy | None) -> list[str]:
     return [f"It is right {overall} of the time, and least often for {hardest!r:.80}: {least}."]
 
 
-def _what_is_proved(proved: Proved) -> str:
+def _what_is_proved(proved: Proved, unit: str) -> str:
     statement = proved.statement
     title = TITLES[statement.quantity] if statement.confidence is None else "the least cost"
     if statement.quantity == "gic" and statement.goal and statement.goal.kind == "partial":
         title = "GPIC"
-    terms = [condition.briefly for condition in statement.conditions()]
+    terms = [condition.briefly for condition in statement.conditions(show_cost=partial(_exactly, unit=unit))]
     terms += [f"{name} {value}" for name, value in proved.parameters.items()]
     conditions = f" ({'; '.join(terms)})" if terms else ""
-    return f"{title} is {_bounds(proved.lower_bound, proved.upper_bound)}{conditions}."
+    bounds = _bounds(proved.lower_bound, proved.upper_bound, unit if statement.quantity in COST_QUANTITIES else "")
+    return f"{title} is {bounds}{conditions}."
 
 
-def _bounds(lower_bound: Exact, upper_bound: Exact) -> str:
+def _exactly(value: Exact, unit: str) -> str:
+    """A value with any unit. A decimal that is rounded follows its fraction, since that is what was proved."""
+    if not unit:
+        return show_exact(value)
+    decimal = with_decimal(value, unit)
+    return f"{show_exact(value)} {decimal}" if decimal.startswith("≈") else decimal
+
+
+def _bounds(lower_bound: Exact, upper_bound: Exact, unit: str) -> str:
+    low, high = _exactly(lower_bound, unit), _exactly(upper_bound, unit)
     if lower_bound == upper_bound:
-        return "infinite" if lower_bound == INFINITY else show_exact(lower_bound)
+        return "infinite" if lower_bound == INFINITY else low
     if upper_bound == INFINITY:
-        return f"at least {show_exact(lower_bound)}"
+        return f"at least {low}"
     if lower_bound == 0:
-        return f"at most {show_exact(upper_bound)}"
-    return f"between {show_exact(lower_bound)} and {show_exact(upper_bound)}"
+        return f"at most {high}"
+    return f"between {low} and {high}"
 
 
 def _remarks(kind: Kind, proved: Proved) -> list[str]:
@@ -90,6 +104,8 @@ def _reading_in_words(reading: Mapping[str, Any]) -> str:
         for keyword, value in options.items():
             if keyword == "known":
                 spelled += [option(keyword, f"{test}={answer}") for test, answer in value.items()]
+            elif keyword in _FROM_FILE_OF_COSTS and on_command_line.get():
+                spelled.append(f"{_FROM_FILE_OF_COSTS[keyword]} ({len(value):,} given)")
             elif isinstance(value, Mapping) or keyword in ("setups", "add_queries"):
                 spelled.append(f"{option(keyword)} ({len(value):,} given)")
             else:

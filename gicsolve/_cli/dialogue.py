@@ -33,7 +33,7 @@ MOST_IDLE_LINES = 100  # without an answer, so that endless input ends
 _COMMANDS = {"?": "skip", "skip": "skip", "don't know": "skip", "dont know": "skip"}
 _COMMANDS |= {word: word for word in ("undo", "quit", "help", "list")}
 _HELP = """\
-  an answer   or its start; y and n also serve for 1 and 0
+  an answer   or its start; y, 1 and + serve for yes, and n, 0 and - for no
   12.5        the reading of a measurement, or a range such as 10-15
   a|b         several answers, if you can't tell which
   ?           you don't know; that test or measurement is set aside

@@ -20,6 +20,9 @@ from .tables.states import SYNONYMS, is_not_available, state_key
 
 _BAR_OR_OR = r"\|| or "
 _SEPARATORS = (r"\|", _BAR_OR_OR, r"[|/,;]| or ")  # between the states of a list, the surest first
+_LABORATORY_WORDS = {"+": "yes", "pos": "yes", "positive": "yes", "-": "no", "neg": "no", "negative": "no"}
+_SURE_YES_OR_NO = SYNONYMS | _LABORATORY_WORDS  # what an observation may say; an x, for one, could mean either
+_YES_OR_NO = dict.fromkeys(YES_WORDS, "yes") | dict.fromkeys(NO_WORDS, "no") | _LABORATORY_WORDS  # as names of states
 
 
 def find_answer(names: Sequence[str], text: object) -> int | None:
@@ -28,9 +31,9 @@ def find_answer(names: Sequence[str], text: object) -> int | None:
     if text in names:
         return names.index(text)
     alike = [index for index, name in enumerate(names) if state_key(name) == state_key(tidy(text))]
-    if not alike and len(names) <= 2 and all(fold(name) in YES_WORDS | NO_WORDS for name in names):
-        meanings = ["yes" if fold(name) in YES_WORDS else "no" for name in names]
-        alike = [index for index, meaning in enumerate(meanings) if meaning == SYNONYMS.get(fold(text))]
+    if not alike and len(names) <= 2 and all(fold(name) in _YES_OR_NO for name in names):
+        meant = _SURE_YES_OR_NO.get(str(state_key(tidy(text))))
+        alike = [index for index, name in enumerate(names) if _YES_OR_NO[fold(name)] == meant]
     if not alike and fold(text) == "not applicable":  # for whatever reason
         alike = [index for index, name in enumerate(names) if name.startswith("not applicable")]
     return alike[0] if len(alike) == 1 else None

@@ -12,7 +12,7 @@ from gicsolve._model.errors import InputError
 from gicsolve._model.files import read_bytes
 from gicsolve._model.queries import make_unique
 from gicsolve._model.spelling import option
-from gicsolve._text.wording import counted, some
+from gicsolve._text.wording import DASHES, NO_WORDS, counted, some
 
 from .advice import read_or_advise
 from .grid import Cell, Grid, text_of
@@ -22,6 +22,8 @@ from .observations import spans_in
 from .readers.files import read_grid
 from .readers.rows import read_rows
 from .reading import OF_FILES, Reading
+
+_WORDS_FOR_NO = {*NO_WORDS, "neg", "negative"} - DASHES
 
 
 class Specimens:
@@ -55,6 +57,14 @@ class Specimens:
             self.names = grid.names or ()
         decimal = "point" if grid.declared else options.get("decimal")
         self.decimals = {test: self._decimal_of(test, decimal, grid) for test in measured if test in self.columns}
+        self.written_in_signs = self._tests_written_in_signs()
+
+    def _tests_written_in_signs(self) -> set[str]:
+        """Return the tests in which a dash is a minus: those with a +, and beside them any with no word for no."""
+        words = {test: {fold(text_of(row[column])) for row in self.rows} for test, column in self.columns.items()}
+        if not any("+" in own for own in words.values()):
+            return set()
+        return {test for test, own in words.items() if "+" in own or own.isdisjoint(_WORDS_FOR_NO)}
 
     def _decimal_of(self, test: str, given: str | None, grid: Grid) -> str:
         numbers = (end for row in self.rows for span in spans_in(row[self.columns[test]]) for end in span.ends)
@@ -99,6 +109,12 @@ class Specimens:
         if cell is None or text_of(cell).strip():
             return cell
         return None if self.blank == "unknown" or test in self.decimals else self.blank
+
+    def seen(self, row: int, test: str, states: Collection[str]) -> Cell:
+        """Return the `cell`, or None for a dash that may only say that the test was not done."""
+        cell = self.cell(row, test)
+        is_state = test in self.written_in_signs or not DASHES.isdisjoint(states)
+        return None if text_of(cell).strip() in DASHES and not is_state else cell
 
 
 def _upright(grid: Grid, tests: Collection[str], options: Reading) -> tuple[list[str], list[list[Cell]], list[str]]:

@@ -39,7 +39,8 @@ class ResultChecker:
 
     def conflict(self, row: int, candidates: Iterable[str]) -> dict[str, Any]:
         """Return the fields that report a conflict, or none if some candidate fits the row."""
-        found = (self._contradicted(test, self.specimens.cell(row, test)) for test in self.tests)
+        seen = {name: self.specimens.seen(row, name, test.states) for name, test in self.tests.items()}
+        found = (self._contradicted(name, cell) for name, cell in seen.items())
         cells = [cell for cell in found if cell is not None]
         against = {
             name: [cell for cell in cells if cell.test.codes[self.places[name]] in cell.codes]

@@ -13,7 +13,7 @@ from gicsolve._model.errors import InputError
 from gicsolve._model.saved_strategy import SavedStrategy
 from gicsolve._model.strategy import Node, nodes_below, walk
 from gicsolve._model.test import Question
-from gicsolve._text.wording import quoted
+from gicsolve._text.wording import DASHES, quoted
 
 from .conflicts import ResultChecker
 
@@ -89,10 +89,12 @@ class Follower:
             raise _Stuck("missing", self.questions[index][-1].test, "there is no such column")
         if is_repeat:
             raise _Stuck("missing", question.test, "the strategy asks for a second look")
-        cell = specimens.cell(row, question.test)
+        cell = specimens.seen(row, question.test, question.states)
         if not has_value(cell, list(question.states)):
             may_not_apply = any(state.startswith("not applicable") for state in question.states)
             hint = " (write 'not applicable' if it does not apply)" if may_not_apply else ""
+            if text_of(specimens.cell(row, question.test)).strip() in DASHES:
+                hint = " (a dash is taken for 'not done' here; write the answer in words)"
             raise _Stuck("missing", question.test, f"it has no value{hint}")
         recorded = self.checker.tests.get(question.test)
         character = recorded.character if recorded else None

@@ -31,7 +31,8 @@ class Weigher:
     def _sightings(self, row: int) -> Iterator[Sighting]:
         """Yield what the row's cells say. One that can't be read says nothing here; it has its own report."""
         for name in self.tests:
-            question, cell = self.odds.tests[name].question, self.specimens.cell(row, name)
+            question = self.odds.tests[name].question
+            cell = self.specimens.seen(row, name, question.states)
             if not has_value(cell, list(question.states)):
                 continue
             character = self.recorded[name].character if name in self.recorded else None

@@ -14,7 +14,9 @@ function showCost(amount) {
   const top = BigInt(amount) * BigInt(unit[0]), bottom = BigInt(unit[1]), scale = 10n ** 30n;
   const value = Number(top * scale / bottom) / 1e30, isShort = top * 1000000n % bottom === 0n;
   const digits = isShort ? {maximumFractionDigits: 6} : value < 100 ? {maximumSignificantDigits: 3} : {maximumFractionDigits: 0};
-  return `${value.toLocaleString("en", {...digits, useGrouping: false})} ${costUnit}`.trim();
+  const number = value.toLocaleString("en", {...digits, useGrouping: false});
+  if (["£", "$", "€"].includes(costUnit)) return costUnit + (isShort ? number.replace(/\.\d$/, "$&0") : number);
+  return `${number} ${number === "1" ? costUnit.replace(/^(second|minute|hour|day)s$/, "$1") : costUnit}`.trim();
 }
 
 // ---- Pictures. One on the web is fetched only once the reader has asked for that. An <img> runs no script of an SVG.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from .errors import UnsupportedError
 from .instance import Instance
+from .spelling import option
 
 BY_ANSWER, BY_TARGET, SETUPS = "prices by answer", "prices by target", "set-ups"
 
@@ -30,9 +31,16 @@ def price_kinds(instance: Instance) -> set[str]:
     return {kind for kind, is_there in found.items() if is_there}
 
 
+def kind_in_words(kind: str, instance: Instance) -> str:
+    """Name a kind of price in a refusal, with the option that brought it in if the user gave no such price."""
+    if kind == BY_ANSWER and instance.legend and instance.legend.repairs:
+        return f"{kind}, which {option('replace_column')} brings"
+    return kind
+
+
 def check_prices(instance: Instance, quantity: str) -> None:
     """Refuse a quantity that is not defined under the instance's prices."""
     title, kinds = _UNDEFINED.get(quantity, ("", []))
     for kind in kinds:
         if kind in price_kinds(instance):
-            raise UnsupportedError(f"{title} is not defined under {kind}", place=instance.name)
+            raise UnsupportedError(f"{title} is not defined under {kind_in_words(kind, instance)}", place=instance.name)

@@ -18,7 +18,7 @@ from .game import Game
 from .goal import Goal, given_goal
 from .instance import Instance, asked_by_questions, game_setups, observed_whole, subclass
 from .limits import MAX_ROUNDS, Clock
-from .price_kinds import BY_ANSWER, BY_TARGET
+from .price_kinds import BY_ANSWER, BY_TARGET, kind_in_words
 from .queries import Query, Setup, as_rule
 from .spelling import option
 from .stop_rules import AtMost, NoConflict, SharedOutput, StopRule, same_class, shared_output
@@ -88,7 +88,7 @@ class Problem:
             raise UnsupportedError(f"it cannot be combined with {option('errors')}", place=place)
         for kind, extras in ((BY_ANSWER, self.game.answer_extras), (BY_TARGET, self.game.target_extras)):
             if extras:
-                raise UnsupportedError(f"it cannot be combined with {kind}", place=place)
+                raise UnsupportedError(f"it cannot be combined with {kind_in_words(kind, self.instance)}", place=place)
         game = Game(self.instance, self.rule.is_finished, round_cost=round_cost) if round_cost else self.game
         return replace(self, game=game, rounds=rounds, round_cost=round_cost)
 

@@ -6,7 +6,7 @@ condition needs one field of `Statement`, and its words in `Statement.conditions
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -15,6 +15,8 @@ from .exact import show_exact
 from .goal import Goal
 from .problem import Problem
 from .records import Record
+
+COST_QUANTITIES = ("cost_complexity", "average_cost", "gic")  # those that have the unit of the prices
 
 
 class Condition(NamedTuple):
@@ -79,7 +81,9 @@ class Statement(Record):
         """The statement alone, of a record that extends it."""
         return Statement(**{each.name: getattr(self, each.name) for each in fields(Statement)})
 
-    def conditions(self, nouns: Nouns = IN_THEORY) -> list[Condition]:
+    def conditions(
+        self, nouns: Nouns = IN_THEORY, show_cost: Callable[[Fraction], str] = show_exact
+    ) -> list[Condition]:
         """Return every condition in words, the goal first."""
         found = []
         if self.goal is not None:
@@ -88,7 +92,7 @@ class Statement(Record):
             in_full = f"{self.first}, which is forced; the costs hold under that rule"
             found.append(Condition(f"First {nouns.query}", in_full, f"{self.first!r} asked first"))
         if isinstance(self.cap, Fraction):
-            found.append(Condition("Cap", show_exact(self.cap), f"cap {show_exact(self.cap)}"))
+            found.append(Condition("Cap", show_cost(self.cap), f"cap {show_cost(self.cap)}"))
         elif self.cap is not None:
             found.append(Condition("Cap", "the least worst cost, which is not settled", f"cap {self.cap}"))
         if self.errors and self.repeat:
@@ -98,12 +102,12 @@ class Statement(Record):
             in_full = f"up to {self.errors}; no {nouns.query} is repeated"
             found.append(Condition("Wrong answers", in_full, f"errors {self.errors}; without repeats"))
         if self.allows_error:
-            found += self._conditions_on_chance(nouns)
+            found += self._conditions_on_chance(nouns, show_cost)
         if self.rounds is not None:
             in_full = f"at most {self.rounds:,}; each asks a batch of {nouns.queries} together, and pays for them all"
             found.append(Condition("Rounds", in_full, f"rounds {self.rounds}"))
         if self.round_cost is not None:
-            price = show_exact(self.round_cost)
+            price = show_cost(self.round_cost)
             found.append(Condition("Round cost", f"{price} for each batch of {nouns.queries}", f"round cost {price}"))
         if self.pool_size is not None:
             in_full = f"the worst of those with at most {self.pool_size:,} points"
@@ -119,13 +123,13 @@ class Statement(Record):
         """Whether a strategy may end with a wrong result."""
         return self.quantity == "error" or self.confidence is not None or self.error_cost is not None
 
-    def _conditions_on_chance(self, nouns: Nouns) -> list[Condition]:
+    def _conditions_on_chance(self, nouns: Nouns, show_cost: Callable[[Fraction], str]) -> list[Condition]:
         found = []
         if self.confidence is not None:
             chance = show_exact(self.confidence)
             found.append(Condition("Confidence", f"right with a chance of at least {chance}", f"confidence {chance}"))
         if self.error_cost is not None:
-            cost = show_exact(self.error_cost)
+            cost = show_cost(self.error_cost)
             found.append(Condition("Cost of an error", cost, f"an error costs {cost}"))
         if self.flip is not None:
             chance = show_exact(self.flip)

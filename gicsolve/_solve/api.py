@@ -103,4 +103,7 @@ def _refusal(job: Job, setting: str, settings: list[str]) -> UnsupportedError:
 
 
 def _cannot_combine(setting: str, other: str) -> UnsupportedError:
-    return UnsupportedError(f"it cannot be combined with {spell_setting(other)}", place=spell_setting(setting))
+    cause = f"it cannot be combined with {spell_setting(other)}"
+    if {setting, other} == {"confidence", "minimize=average"}:
+        cause += f"; for the least average cost, give the price of a wrong result with {spell_setting('error_cost')}"
+    return UnsupportedError(cause, place=spell_setting(setting))

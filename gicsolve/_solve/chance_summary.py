@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from fractions import Fraction
 
+from gicsolve._model.descriptions import legend_of
+from gicsolve._model.exact import Exact
 from gicsolve._model.result import Result
 from gicsolve._model.spelling import option
+from gicsolve._model.statement import is_of_table
 from gicsolve._text.columns import columns
 from gicsolve._text.terminal import plain
-from gicsolve._text.values import fit, show_chance, show_cost, with_decimal
+from gicsolve._text.values import fit, show_amount, show_chance, show_error, with_decimal
 
 from .summary_sizes import MOST_LINES, WIDTH
 
@@ -47,24 +50,31 @@ def right_lines(result: Result) -> list[str]:
     return ["Chance of a right result, by what it truly is:", *lines]
 
 
+def error_words(result: Result, error: Exact) -> str:
+    """Return a chance of error: for a table as a percentage, like its other chances, and otherwise exactly."""
+    return show_error(error) if is_of_table(result.reading) else with_decimal(error)
+
+
 def curve_lines(result: Result) -> list[str]:
     if not result.front or result.quantity != "error":
         return []
     rows = [("Budget", "Error")]
-    rows += [(show_cost(point["worst_cost"]), with_decimal(point["error"])) for point in result.front]
+    unit = legend_of(result._instance).cost_unit
+    rows += [(show_amount(point["worst_cost"], unit), error_words(result, point["error"])) for point in result.front]
     heading = "The least error from each budget on:" if result.status == "optimal" else "The errors found so far:"
-    return [heading, *(f"  {budget:>8}  {error}" for budget, error in rows)]
+    return [heading, *columns(rows, right=[0], indent="    ")]
 
 
 def lottery_lines(result: Result) -> list[str]:
     if not result.lottery or not result.prior:
         return []
     rows = [("chance", "first question", "worst cost")]
+    unit = legend_of(result._instance).cost_unit
     for entry in result.lottery[:MOST_LINES]:
         strategy = entry["strategy"]
         root = strategy.nodes[0]
         first = root.query or f"none; it names {root.output or fit(root.classes or root.concepts, WIDTH // 2)}"
-        rows.append((_show_share(entry["chance"]), plain(first), show_cost(strategy.worst_cost)))
+        rows.append((_show_share(entry["chance"]), plain(first), show_amount(strategy.worst_cost, unit)))
     lines = ["Lottery of strategies:", *columns(rows, indent="  ")]
     if len(result.lottery) > MOST_LINES:
         lines.append(f"  and {len(result.lottery) - MOST_LINES:,} more; {option('json', True)} holds them all")
@@ -82,7 +92,7 @@ def floor_lines(result: Result) -> list[str]:
     """Return why no budget reaches the confidence."""
     if result.floor is None:
         return []
-    floor = with_decimal(result.floor)
+    floor = error_words(result, result.floor)
     if result.floor_at_most is not None:
         floor = f"between {float(result.floor):.3g} and {float(result.floor_at_most):.3g}"
     if result.repeat:

@@ -54,4 +54,5 @@ def _cells(row: Mapping[str, Any], unit: str) -> tuple[str, str]:
         return "inf", f"these stay together: {fit(row['unsplittable'], CELL_WIDTH)}"
     if row["value"] == INFINITY:
         return "inf", "no strategy is within the cap"
-    return with_decimal(row["value"], unit), "" if row["rise"] is None else f"+{with_decimal(row['rise'], unit)}"
+    rise = "" if row["rise"] is None else f"+{with_decimal(row['rise'], unit)}".replace("+≈ ", "≈ +")
+    return with_decimal(row["value"], unit), rise

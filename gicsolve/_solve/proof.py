@@ -30,7 +30,9 @@ def clock_before_proof(clock: Clock) -> Clock:
 def open_proof(path: FilePath, problem: Problem, objective: Objective) -> AbstractContextManager[BinaryIO]:
     """Return the proof's file, with its header written. What cannot be proved is refused, before the search."""
     if objective.minimize == "average" and problem.overlaps:
-        raise UnsupportedError("the least average has none where answers overlap", place=option("proof"))
+        cause = "the least average has no proof file where answers overlap, as in a cell a|b or ?"
+        way_on = "leave it out, and check the saved strategy, which proves the upper bound"
+        raise UnsupportedError(f"{cause}; {way_on}", place=option("proof"))
     return proof_writer(path, problem, objective.quantity)
 
 

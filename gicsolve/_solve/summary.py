@@ -7,25 +7,24 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from gicsolve._model.descriptions import legend_of
-from gicsolve._model.exact import INFINITY, Exact
+from gicsolve._model.exact import INFINITY, Exact, show_exact
 from gicsolve._model.instance import Instance, queries_by_test
 from gicsolve._model.item_instance import ItemInstance
 from gicsolve._model.result import Result
 from gicsolve._model.spelling import option
-from gicsolve._model.statement import IN_A_TABLE, IN_THEORY, Nouns, is_of_table
+from gicsolve._model.statement import COST_QUANTITIES, IN_A_TABLE, IN_THEORY, Nouns, is_of_table
 from gicsolve._model.strategy import Strategy
 from gicsolve._text.columns import columns
 from gicsolve._text.outline import Outline
 from gicsolve._text.terminal import plain, why_stopped
-from gicsolve._text.values import fit, show_cost, show_price, show_span, with_decimal
+from gicsolve._text.values import fit, show_amount, show_price, show_span, with_decimal
 from gicsolve._text.wording import counted
 
-from .chance_summary import chance_facts, curve_lines, floor_lines, lottery_lines, right_lines
+from .chance_summary import chance_facts, curve_lines, error_words, floor_lines, lottery_lines, right_lines
 from .fault_summary import group_lines, without_lines
 from .summary_sizes import MOST_LINES, WIDTH
 
 Fact: TypeAlias = tuple[str, str]  # a heading, and what stands beside it
-_COSTS = ("cost_complexity", "average_cost", "gic")  # the quantities that have the unit of the prices
 _TITLES = {"error": "Least error", "average_cost": "Least average cost", "size": "Least size"}
 
 
@@ -102,7 +101,10 @@ def question_facts(result: Result) -> list[Fact]:
 
 def condition_facts(result: Result) -> list[Fact]:
     """Returns the conditions under which the value holds, other than the goal."""
-    conditions = result.conditions(nouns_of(result))
+    unit = legend_of(result._instance).cost_unit
+    conditions = result.conditions(
+        nouns_of(result), lambda cost: with_decimal(cost, unit) if unit else show_exact(cost)
+    )
     left_out = {"Goal"}
     if result.cap == "best" and result.status == "optimal" and result.strategy is None:
         left_out.add("Cap")  # no strategy finishes, so there is no best cap
@@ -131,7 +133,7 @@ def _unit_of(strategy: Strategy) -> str:
 def _cost_facts(strategy: Strategy) -> list[Fact]:
     unit = _unit_of(strategy)
     if strategy.guesses:
-        average = f"{show_cost(strategy.average_cost, 4)} {unit}".rstrip() + ", of the tests"
+        average = show_price(strategy.average_cost, unit, 4) + ", of the tests"
     else:
         average = f"{with_decimal(strategy.average_cost, unit)} (of this strategy; a lower one may exist)"
     return [("Worst cost", with_decimal(strategy.worst_cost, unit)), ("Average cost", average)]
@@ -140,7 +142,10 @@ def _cost_facts(strategy: Strategy) -> list[Fact]:
 def _facts_on_strategy(result: Result, strategy: Strategy) -> list[Fact]:
     worst, average = _cost_facts(strategy)
     unit = _unit_of(strategy)
-    facts = [worst, average if result.total_cost is None else ("Total cost", with_decimal(result.total_cost, unit))]
+    facts = [worst, average]
+    if result.total_cost is not None:
+        remark = " (the sum of each cost times its prior)" if result.weighted else ""
+        facts = [worst, ("Total cost", with_decimal(result.total_cost, unit) + remark)]
     if strategy.rounds is not None:
         facts.append(("Rounds used", f"{strategy.rounds:,}"))
     if first_batch := strategy.nodes[strategy.root].batch:
@@ -153,18 +158,14 @@ def _facts_on_strategy(result: Result, strategy: Strategy) -> list[Fact]:
         saving = greedy - strategy.worst_cost
         remark = "no saving"
         if saving > 0:
-            remark = f"this strategy saves {_amount(saving, unit)}, or {float(saving / greedy):.0%}"
+            remark = f"this strategy saves {show_amount(saving, unit)}, or {float(saving / greedy):.0%}"
         facts.append(("Greedy key" if is_table else "Ratio learner", f"{with_decimal(greedy, unit)} ({remark})"))
     return facts
 
 
-def _amount(cost: Exact, unit: str) -> str:
-    return show_price(cost, unit) if unit else show_cost(cost)
-
-
 def _partial_words(key: Strategy) -> str:
     open_ends = [node.concepts for node in key.nodes if node.unfinished]
-    costliest = _amount(key.worst_cost, _unit_of(key))
+    costliest = show_amount(key.worst_cost, _unit_of(key))
     sure = len(key.costs.keys() - {name for names in open_ends for name in names})
     return (
         f"{counted(len(Outline(key).steps), 'step')}, costing at most {costliest}; sure to finish "
@@ -174,11 +175,14 @@ def _partial_words(key: Strategy) -> str:
 
 def show_value(result: Result) -> str:
     """Returns the value, or the bounds and why they did not meet."""
-    unit = legend_of(result._instance).cost_unit if result.quantity in _COSTS else ""
+    unit = legend_of(result._instance).cost_unit if result.quantity in COST_QUANTITIES else ""
+
+    def show(value: Exact) -> str:
+        return error_words(result, value) if result.quantity == "error" else with_decimal(value, unit)
+
     if result.value is not None:
-        return f"{with_decimal(result.value, unit)} (proved)"
-    bounds = f"between {with_decimal(result.lower_bound, unit)} and {with_decimal(result.upper_bound, unit)}"
-    return f"{bounds} ({why_stopped(result.stopped_by)})"
+        return f"{show(result.value)} (proved)"
+    return f"between {show(result.lower_bound)} and {show(result.upper_bound)} ({why_stopped(result.stopped_by)})"
 
 
 def show_names(names: Iterable[str], width: int = WIDTH, joint: str = ", ") -> str:
@@ -257,10 +261,10 @@ def cost_lines(result: Result) -> list[str]:
         names_at.setdefault(cost, []).append(name)
     costs = sorted(names_at, reverse=True)
     unit = _unit_of(result.strategy)
-    digits = max(len(_amount(cost, unit)) for cost in costs[:MOST_LINES])
-    lines = [f"  {_amount(cost, unit):>{digits}}  {show_names(names_at[cost])}" for cost in costs[:MOST_LINES]]
+    digits = max(len(show_amount(cost, unit)) for cost in costs[:MOST_LINES])
+    lines = [f"  {show_amount(cost, unit):>{digits}}  {show_names(names_at[cost])}" for cost in costs[:MOST_LINES]]
     if rest := sum(len(names_at[cost]) for cost in costs[MOST_LINES:]):
-        cheapest = _amount(costs[-1], unit)
+        cheapest = show_amount(costs[-1], unit)
         lines.append(f"  and {rest:,} cheaper, down to {cheapest}; {option('format', 'csv')} lists them all")
     return [f"Cost per {nouns_of(result).concept}:", *lines]
 
@@ -289,14 +293,14 @@ def ambiguous_lines(result: Result) -> list[str]:
 def front_lines(result: Result) -> list[str]:
     if not result.front or result.quantity == "error":
         return []
+    unit = legend_of(result._instance).cost_unit
     if "rounds" in result.front[0]:
-        costs = [(row["rounds"], show_span(row["lower_bound"], row["upper_bound"])) for row in result.front]
+        costs = [(row["rounds"], show_span(row["lower_bound"], row["upper_bound"], unit)) for row in result.front]
         return ["The cost for each number of rounds:", *columns([("Rounds", "Cost"), *costs], right=[0], indent="  ")]
     rows = [("Worst cost", "Average cost")]
-    unit = legend_of(result._instance).cost_unit
-    rows += [(_amount(each["worst_cost"], unit), with_decimal(each["average_cost"], unit)) for each in result.front]
+    rows += [(show_amount(each["worst_cost"], unit), with_decimal(each["average_cost"], unit)) for each in result.front]
     heading = "The front:" if result.status == "optimal" else "The front, as far as it was found:"
-    return [heading, *(f"  {worst:>10}  {average}" for worst, average in rows)]
+    return [heading, *columns(rows, right=[0], indent="  ")]
 
 
 def stats_lines(result: Result) -> list[str]:

@@ -387,7 +387,8 @@ def odds_words(leaf: Node) -> str:
     others = [name for name in leaf.likeliest if name not in named]
     words = f"{show_chance(leaf.chance)} right"
     if others and leaf.chance < 1:
-        words += f"; next {plain(others[0])} {show_chance(leaf.likeliest[others[0]])}"
+        rival = leaf.likeliest[others[0]]
+        words += f"; {'likelier:' if rival > leaf.chance else 'next'} {plain(others[0])} {show_chance(rival)}"
     return words
 
 

@@ -11,8 +11,11 @@ from gicsolve._model.records import Bound
 
 LONGEST_NAME = 160  # cutting a name any shorter could make two of them look alike
 LONGEST_FRACTION = 40  # characters; only the JSON has a longer one in full
+LONGEST_LISTED = 24  # characters of a fraction that stands in a list, with no decimal beside it
 SHORT_FRACTION = 6  # characters, up to which `show_number` does not round
 PRICE_DIGITS = 3
+CURRENCY_SIGNS = ("£", "$", "€")
+TIME_UNITS = ("seconds", "minutes", "hours", "days")
 
 
 def show_cost(cost: Exact, digits: int | None = None) -> str:
@@ -34,9 +37,27 @@ def show_cost(cost: Exact, digits: int | None = None) -> str:
     return f"{whole}.{rest:06}".rstrip("0").rstrip(".")
 
 
-def show_price(cost: Exact, unit: str = "") -> str:
-    """A cost as a key prints it: a decimal, with the user's unit."""
-    return f"{show_cost(cost, PRICE_DIGITS)} {unit}".rstrip()
+def show_price(cost: Exact, unit: str = "", digits: int = PRICE_DIGITS) -> str:
+    """A cost as a key prints it: a decimal, with the user's unit.
+
+    >>> show_price(Fraction(2), "minutes"), show_price(Fraction(1), "minutes"), show_price(Fraction(3, 2), "£")
+    ('2 minutes', '1 minute', '£1.50')
+    """
+    number = show_cost(cost, digits)
+    if unit in CURRENCY_SIGNS:
+        is_in_tenths = cost != INFINITY and Fraction(cost).denominator in (2, 5, 10)
+        return f"{unit}{number}{'0' if is_in_tenths else ''}"
+    if number == "1" and unit in TIME_UNITS:
+        unit = unit.removesuffix("s")
+    return f"{number} {unit}".rstrip()
+
+
+def show_amount(cost: Exact, unit: str) -> str:
+    """A cost in a list: a decimal if it has a unit or its fraction is very long, and otherwise exact."""
+    if unit:
+        return with_decimal(cost, unit) if cost == INFINITY else show_price(cost, unit)
+    exact = show_cost(cost)
+    return exact if len(exact) <= LONGEST_LISTED else f"≈ {show_cost(cost, SHOWN_DIGITS)}"
 
 
 def with_decimal(value: Exact, unit: str = "") -> str:
@@ -79,9 +100,9 @@ def show_number(value: Fraction | float | None) -> str:
     return f"≈{rounded:,.0f}" if 1000 <= abs(rounded) < 10**12 else f"≈{rounded:.4g}"
 
 
-def show_span(lower_bound: Exact, upper_bound: Exact) -> str:
+def show_span(lower_bound: Exact, upper_bound: Exact, unit: str = "") -> str:
     """Two bounds as "3 to 5", or as one value if they have met."""
-    low, high = show_exact(lower_bound), show_exact(upper_bound)
+    low, high = (with_decimal(bound, unit) if unit else show_exact(bound) for bound in (lower_bound, upper_bound))
     return low if lower_bound == upper_bound else f"{low} to {high}"
 
 
@@ -100,6 +121,19 @@ def show_chance(chance: Fraction) -> str:
     if chance and not thousandths:
         return "<0.1%"
     return f"{show_cost(Fraction(thousandths, 10))}%"
+
+
+def show_error(error: Exact) -> str:
+    """A chance of error as a percentage, with a ≈ if that is rounded.
+
+    >>> show_error(Fraction(1, 20)), show_error(Fraction(1, 30)), show_error(Fraction(0))
+    ('5%', '≈ 3.33%', '0%')
+    """
+    if error == INFINITY:
+        return show_exact(error)
+    percent = Fraction(error) * 100
+    rounded = Context(PRICE_DIGITS).divide(percent.numerator, percent.denominator)
+    return f"{'' if rounded == percent else '≈ '}{rounded:f}%"
 
 
 def show_likeliest(chances: Mapping[str, Fraction], width: int | None = None) -> str:

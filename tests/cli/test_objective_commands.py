@@ -117,7 +117,7 @@ def test_the_least_size_is_printed_proved_and_saved(cli, tmp_path):
     [
         ("--cap 3", "--cap: it needs --minimize average or --minimize size"),
         ("--minimize average --cap -1", "--cap: it cannot be negative"),
-        ("--minimize average --proof new", "--proof: the least average has none where answers overlap"),
+        ("--minimize average --proof new", "--proof: the least average has no proof file where answers overlap"),
         ("--minimize size --pool-size 2", "--pool-size: it cannot be combined with --minimize"),
         ("--front --minimize size", "--front: it cannot be combined with --minimize size"),
         ("--front --proof new", "--front: it cannot be combined with --proof"),

@@ -10,7 +10,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from gicsolve._io.grid import Grid, text_of
-from gicsolve._io.names import tidy
+from gicsolve._io.names import fold, tidy
 from gicsolve._io.numerals import read_amounts, read_fraction, read_span
 from gicsolve._io.readers.files import read_side_file
 from gicsolve._io.reading import Reading
@@ -206,9 +206,19 @@ def read_costs(source: FilePath | Mapping[str, Number], is_test: Callable[[str],
     if unit := _UNIT.search(listed.heading):
         costs.unit = unit["bracketed"] or unit[0].lower()
     if shared is not None and group is not None:
-        groups = [[name for name in map(tidy, re.split("[|;]", row[group])) if name.strip("-")] for row in listed.rows]
+        groups = _groups_in([row[group] for row in listed.rows])
         _add_setups(costs, groups, listed.amounts(shared), discounted=setup is None)
     return costs
+
+
+def _groups_in(cells: Sequence[str]) -> list[list[str]]:
+    """Return the groups that each cell names. Letter case does not count, and a group keeps its first spelling."""
+    spellings: dict[str, str] = {}
+    groups = []
+    for cell in cells:
+        names = [name for name in map(tidy, re.split("[|;]", cell)) if name.strip("-")]
+        groups.append([spellings.setdefault(fold(name), name) for name in names])
+    return groups
 
 
 def _read_rates(listed: _NumberList, noun: str) -> dict[int, str]:

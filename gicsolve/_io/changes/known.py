@@ -29,6 +29,8 @@ def fitting_concepts(
     alive = np.ones(len(instance.concepts), np.bool_)
     for count, (name, given) in enumerate(known.items()):
         place = f"{instance.name}: {option('known')} {name}={given}"
+        if names.finder.get(name) is None and "," in name.partition("=")[2]:
+            raise InputError("it takes one answer; repeat it for each test", place=place)
         found = names.finder.one(name, "known")
         queries = [instance.declared_queries[index] for index in names.groups[found]]
         if not queries:

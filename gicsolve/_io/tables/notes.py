@@ -134,7 +134,10 @@ def _on_cells(schema: Schema) -> Iterator[str]:
     unknown = sum(test.rows_unknown() - (test.blanks if schema.blank == "unknown" else 0) for test in tests)
     if unknown:
         yield counted(unknown, "unknown cell")
-    if several := sum(test.rows_with_several() for test in tests):
+    kept_as_chances = schema.shares if "chances" in schema.options else {}
+    if several := sum(
+        test.rows_with_several() for index, test in schema.states.items() if index not in kept_as_chances
+    ):
         yield f"{counted(several, 'cell')} with several states"
     if spellings := [pair for test in tests for pair in test.spellings.items()]:
         more = f" and {counted(len(spellings) - 1, 'more spelling')} alike" if len(spellings) > 1 else ""

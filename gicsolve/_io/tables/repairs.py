@@ -20,9 +20,10 @@ from gicsolve._model.legend import FIXED
 from gicsolve._model.queries import Explicit
 from gicsolve._model.sizes import check_size
 from gicsolve._model.spelling import option
-from gicsolve._text.wording import quoted
+from gicsolve._text.wording import DASHES, quoted
 
 from .schema import Schema
+from .states import is_not_available
 
 ANSWERS = (FIXED, "not fixed")
 
@@ -38,7 +39,7 @@ def replacement_costs(schema: Schema, parts: Sequence[str]) -> dict[str, Fractio
     cells = {
         row: (f"{body.at(row)}, replacement {quoted(column.name)}", text)
         for row, text in enumerate(column.texts())
-        if text not in ("", "-", "?")
+        if text not in {"", "?", *DASHES} and not is_not_available(text)
     }
     amounts = read_amounts(list(cells.values()), "cost", schema.options.get("decimal"), body)
     costs: dict[str, Exact] = {}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -9,18 +10,19 @@ import numpy as np
 from gicsolve._io.advice import Choice, Doubt, choose, either
 from gicsolve._io.grid import text_of
 from gicsolve._io.line_numbers import runs
-from gicsolve._io.numerals import unclear_mark
+from gicsolve._io.numerals import read_either_style, unclear_mark
 from gicsolve._model.spelling import option
 from gicsolve._text.wording import quoted, some
 
 from .cell_advice import FoundCell, as_unknown, columns_of, one_doubt, with_meanings
 from .loose_ranges import proposed_ranges
-from .percentages import read_limits
+from .percentages import Shares, certainty, read_limits
 from .schema import Schema
 from .states import is_not_available
 from .vocabulary import plain_words, says_no, says_yes, suggests
 
 MOST_ADVISED = 30  # different cells that one choice gives a meaning
+_BOUNDED_SHARE = re.compile(r"(?:(?P<under><=?|≤)|>=?|≥) ?(?P<number>\d{1,2}(?:\.\d+)?) ?%?")
 
 
 def unreadable_cells(schema: Schema) -> list[Doubt]:
@@ -114,20 +116,61 @@ def _no_shares(schema: Schema) -> list[Doubt]:
         return []
     if not schema.shares:
         return [Doubt(schema.body.place, f"no test holds numbers, for {option('percent')} to read")]
+    if counts := [shares for shares in schema.shares.values() if _exceeds_100(shares)]:
+        others = {index: shares for index, shares in schema.shares.items() if not _exceeds_100(shares)}
+        doubts = [_no_column_of_shares(schema, shares) for shares in counts]
+        return doubts + (_no_shares(replace(schema, shares=others)) if others else [])
     found = [FoundCell(shares.column, value) for shares in schema.shares.values() for value in shares.stray]
     cause = "is not a percentage from 0 to 100"
-    if any(len(shares.stray) > len(shares.column.words) / 2 for shares in schema.shares.values()):
+    if any(map(_is_mostly_words, schema.shares.values())):
         cause += (
             f"; a column that is no percentage needs {option('states')}, {option('thresholds')} or {option('once')}"
         )
         return one_doubt(schema, found, cause, [])
     if found:
-        return one_doubt(schema, found, cause, [as_unknown(schema, found)])
+        return _stray_shares(schema, found, cause)
     highest = max((high for shares in schema.shares.values() for _, high in shares.ranges.values()), default=100)
     if "percent" in schema.options and highest <= 1 < read_limits(schema.options)[1]:
         cause = f"no cell is above 1; if they are fractions, give the limits so too: {option('percent', '0.15,0.85')}"
         return [Doubt(schema.body.place, cause)]
     return []
+
+
+def _is_mostly_words(shares: Shares) -> bool:
+    texts = (FoundCell(shares.column, value).text for value in shares.stray)
+    return sum(not _BOUNDED_SHARE.fullmatch(text) for text in texts) > len(shares.column.words) / 2
+
+
+def _exceeds_100(shares: Shares) -> bool:
+    numbers = (read_either_style(FoundCell(shares.column, value).text) for value in shares.stray)
+    return any(number is not None and number > 100 for number in numbers)
+
+
+def _no_column_of_shares(schema: Schema, shares: Shares) -> Doubt:
+    """Doubt a whole column that has a number over 100. If it counts the strains, its other cells are no chances."""
+    name = shares.column.name
+    found = [FoundCell(shares.column, value) for value in shares.stray]
+    choices = [choose("leave the column out", ignore=[name])]
+    if "prior" not in schema.columns.single and "priors" not in schema.options:
+        choices.append(choose("weigh the rows by it", prior_column=name))
+    choices += [choose("ask it as a measurement", thresholds=[name]), as_unknown(schema, found)]
+    return one_doubt(schema, found, "is not a percentage from 0 to 100", choices)[0]
+
+
+def _stray_shares(schema: Schema, found: list[FoundCell], cause: str) -> list[Doubt]:
+    """Doubt cells among percentages. One such as ">99" says much, so it is offered as the range that it means."""
+    whole = certainty(schema.shares.values(), schema.options)
+    bounded: list[tuple[FoundCell, str]] = []
+    others: list[FoundCell] = []
+    for cell in found:
+        if match := _BOUNDED_SHARE.fullmatch(cell.text):
+            bounded.append((cell, f"0-{match['number']}" if match["under"] else f"{match['number']}-{whole}"))
+        else:
+            others.append(cell)
+    cells = [cell for cell, _ in bounded]
+    choices = [with_meanings(schema, "read it as a range", bounded), as_unknown(schema, cells)]
+    doubts = one_doubt(schema, cells, "is not a plain percentage", choices)
+    return doubts + one_doubt(schema, others, cause, [as_unknown(schema, others)])
 
 
 def _unclear_classes(schema: Schema) -> list[Doubt]:

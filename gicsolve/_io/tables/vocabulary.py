@@ -103,7 +103,7 @@ WORDS = {
     # These often head a real test too.
     "amounts": """
         prior, priors, failures, occurrence, occurrences, =rate, =frequency, =freq, =count, =share, =abundance, =fit,
-        =counts, =obs, =observations, =sightings, =records, =reports, =incidents, =popularity,
+        =counts, =obs, =observations, =sightings, =records, =reports, =incidents, =popularity, =isolates, =strains,
         =cases, =anzahl, =fréquence, =effectif, =frecuencia, =frequência, =frequenza, =frequentie, =aantal, =antal,
         =częstość, =liczba, =počet, =частота, =количество, =frekuensi, =jumlah, =bobot, =频率, =次数, =頻度, =件数,
         =빈도
