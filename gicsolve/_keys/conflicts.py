@@ -77,7 +77,10 @@ class ResultChecker:
             is_unreadable = test.unit is not None
         known = [code for code, own in enumerate(test.cells) if not test.is_unknown(own)]
         codes = frozenset(code for code in known if not _fits(test, test.cells[code], seen))
-        return _Contradicted(test, text_of(cell).strip(), codes, len(codes) == len(known), is_unreadable)
+        # A cell that lists every state, as a percentage does, looks unknown, and yet it records this one.
+        may_be_recorded = bool(seen.states) and len(known) < len(test.cells)
+        is_outside = len(codes) == len(known) and not may_be_recorded
+        return _Contradicted(test, text_of(cell).strip(), codes, is_outside, is_unreadable)
 
 
 def _fits(test: RecordedTest, cell: Cell, seen: Observation) -> bool:

@@ -101,3 +101,9 @@ def test_a_part_that_is_marked_not_applicable_is_not_swapped():
 def test_two_known_answers_in_one_option_are_explained():
     with pytest.raises(InputError, match="repeat it for each test"):
         load("faults.csv", prior_column="Rate", known={"Lamp=fail,Fan": "pass"})
+
+
+def test_a_state_that_some_strains_show_is_not_outside_the_table():
+    table = from_table({"a": {"Gas": 100, "PDA": 0}, "b": {"Gas": 0, "PDA": 98}}, chances=True, costs={"PDA": 2})
+    (row,) = apply(solve(table, confidence=1), [{"Gas": "+", "PDA": "+"}]).rows
+    assert row["cause"] == "PDA is +, but a has no"
