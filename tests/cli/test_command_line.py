@@ -184,3 +184,8 @@ def test_a_closed_pipe_is_not_a_failed_check():
     with open(writer, "wb") as pipe:
         run = subprocess.run([sys.executable, "-m", "gicsolve", "solve", "fruit"], stdout=pipe, stderr=subprocess.PIPE)
     assert (run.returncode, run.stderr) == (141, b"")
+
+
+def test_check_says_that_the_instance_comes_first(cli):
+    run = cli("check", "mine.proof", "coins:n=4")
+    assert run.status == 2 and "comes first" in run.err

@@ -89,6 +89,7 @@ def test_export_loses_nothing_at_random(case):
         ({"classes": {"low": 1}}, "concept 'mid' is missing"),
         ({"concepts": {"low": [0, 1]}}, "concept 'low': it has 2 labels, for 3 points"),
         ({"concepts": {}}, "there are none"),
+        ({"concepts": [[0, 1, 1]]}, "expected names with their labels, as in"),
         ({"queries": ["equivalence"]}, 'write it as {"type": "equivalence"}'),
         ({"queries": [{"name": "q"}]}, '"type" is missing; the choices are membership'),
         ({"queries": [{"type": "membership", "cost": [1, 2, 3]}]}, "each point's by name"),

@@ -143,6 +143,12 @@ def test_a_checkpoint_loses_nothing_when_it_is_resumed_with_less_memory(tmp_path
         assert keys <= saved_keys(path) and size <= path.stat().st_size < 1.5 * size
 
 
+def test_a_run_says_that_it_resumed(cli, tmp_path):
+    arguments = ("solve", "warmuth", "--checkpoint", tmp_path / "saved")
+    assert "resumed" not in cli(*arguments).err
+    assert "resumed from" in cli(*arguments).err
+
+
 def test_a_checkpoint_must_be_a_file(cli):
     run = cli("solve", "warmuth", "--checkpoint", os.devnull)
     assert run.status == 2 and "must be an ordinary file" in run.err

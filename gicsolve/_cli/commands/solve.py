@@ -79,7 +79,11 @@ def command(
     is_exported = bool(form or files)
     if is_exported:
         options["partial"] = True  # a key that stops short is better than no file
+    checkpoint = options["checkpoint"]
+    resumes = checkpoint is not None and os.path.isfile(checkpoint) and os.path.getsize(checkpoint) > 0
     result = call(gicsolve.solve, instance, limits=limits, **options)
+    if resumes:
+        note(f"resumed from {checkpoint}")
 
     def render(form: str, output: str | None) -> str:
         default_title = os.path.basename(instance.name.rstrip(os.sep)) if form == "html" else ""

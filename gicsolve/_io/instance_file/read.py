@@ -120,6 +120,9 @@ def _read_parts(top: dict[str, Any]) -> dict[str, Any]:
     point_names: list[str] = []
     labels: list[Answers] = []
     if isinstance(top["concepts"], list):
+        if not all(isinstance(each, str) for each in top["concepts"]):
+            forms = 'names with their labels, as in {"a": [0, 1], "b": [1, 1]}, or only names, as in ["a", "b"]'
+            raise InputError(f"expected {forms}", place='"concepts"')
         names = read_names(top["concepts"], '"concepts"')
         for key in ("points", "states", "masses", "noise"):
             if top.get(key):
