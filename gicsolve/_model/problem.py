@@ -271,7 +271,8 @@ def _stop_rule(instance: Instance, goal: Goal, clock: Clock) -> StopRule:
     if goal.kind == "concept":
         return AtMost(size, 1)
     if instance.classes is None:
-        cause = f"the class goal needs classes; name their column with {option('class_column')}"
+        ways = f'a table takes {option("class_column")}, an instance file "classes", and a game in Python class_of'
+        cause = f"the class goal needs classes, and this instance has none; to give them, {ways}"
         raise UnsupportedError(cause, place=instance.name)
     return same_class(instance.classes)
 
