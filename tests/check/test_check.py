@@ -143,6 +143,23 @@ def test_a_file_too_deep_for_python_gets_a_verdict(save):
     assert (verdict.status, verdict.stopped_by) == ("limit", "size")
 
 
+@pytest.mark.parametrize("name", ["teaching", "recursive-teaching"])
+def test_a_teaching_run_checks_wherever_it_stops(save, name):
+    statuses = set()
+    for nodes in range(25):
+        result = gicsolve.measure(name, "cube:n=3", limits=Limits(node_limit=nodes))
+        if "teaching_sets" in result.witness or result.upper_bound == math.inf:
+            continue
+        statuses.add(result.status)
+        data = result.to_json()
+        verdict = gicsolve.check("cube:n=3", save(data))
+        assert verdict.status == "verified" and (verdict.lower_bound, verdict.upper_bound) == (0, 3)
+        assert "witness" in verdict.unchecked
+        too_low = data | {"status": "optimal", "value": "2", "lower_bound": "2", "upper_bound": "2"}
+        assert "holds no witness" in gicsolve.check("cube:n=3", save(too_low)).message
+    assert "optimal" in statuses
+
+
 def test_a_stopped_budgeted_cost_is_said_to_have_no_witness(save):
     result = gicsolve.measure("budgeted", "warmuth", delta="1/3", limits=Limits(node_limit=0))
     assert "holds no witness" in gicsolve.check("warmuth", save(result.to_json())).message

@@ -265,6 +265,8 @@ def _check_infinite(result: ResultFields, statement: Statement) -> Proved:
 def _check_measure(result: ResultFields, statement: Statement) -> Proved:
     measure = MEASURES[statement.quantity]
     witness = Witness(result.problem, read(result.data, "witness", dict), result.clock)
+    if measure.main_field == "teaching_sets" and "teaching_sets" not in witness.data:
+        return _check_stopped_teaching(result, statement)
     require(measure.main_field in witness.data, NO_WITNESS)
     found = measure.check(witness)
     bound = found if found == INFINITY else Fraction(found)
@@ -277,6 +279,16 @@ def _check_measure(result: ResultFields, statement: Statement) -> Proved:
         require_numbers(result.data, upper_bound=bound)
         proved = proved._replace(upper_bound=bound)
     return proved
+
+
+def _check_stopped_teaching(result: ResultFields, statement: Statement) -> Proved:
+    """A stopped run has no teaching sets, and its upper bound is the cost of asking every useful query.
+
+    That needs no witness: the answers along any strategy's path are a teaching set, in every subclass too.
+    """
+    upper_bound = upper_bound_without_strategy(result.data, result.problem, Objective(), None, result.clock)
+    require(upper_bound != INFINITY, NO_WITNESS)
+    return Proved(statement, ZERO, upper_bound)
 
 
 def _check_oracle_and_certificate(result: ResultFields, statement: Statement) -> Proved:
