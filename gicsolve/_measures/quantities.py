@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from gicsolve._gic.growth import gic_growth
 from gicsolve._gic.identification import identification_cost
 from gicsolve._model.arguments import read_chance, read_count, read_number
-from gicsolve._model.errors import InputError, TooLarge, UnsupportedError
+from gicsolve._model.errors import InputError, TooLarge, Unlisted, UnsupportedError
 from gicsolve._model.exact import INFINITY, Exact
 from gicsolve._model.goal import Goal, given_goal
 from gicsolve._model.instance import Instance, concept_index
@@ -113,6 +113,8 @@ class Quantities:
         try:
             if not clock.expired:
                 return self.result(definition, clock, **given)
+        except Unlisted:  # the machine's limit, and not the method's: the instance itself does not fit
+            raise
         except TooLarge:
             clock.note("size")
         return self._without_work(definition, clock, given)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from gicsolve._learners.contest import ANY_LEARNER, LEARNER_QUANTITIES
 from gicsolve._measures.pac.search import TIE, is_open_at_a_tie
 from gicsolve._measures.quantities import NUMBERS, QUANTITIES, Definition, Quantities
-from gicsolve._model.errors import InputError, UnsupportedError, reason
+from gicsolve._model.errors import InputError, TooLarge, UnsupportedError, reason
 from gicsolve._model.exact import Exact
 from gicsolve._model.goal import Goal
 from gicsolve._model.instance import Instance
@@ -46,7 +46,7 @@ class TermValue(NamedTuple):
     """What is known of a quantity.
 
     It has bounds if `status` is "optimal", "limit", "interrupted" or "undecided" (no more time would close them).
-    It has none if that is "not_applicable", or "error" in the user's code.
+    It has none if that is "not_applicable", or "error": the user's code failed, or the instance is too large.
     """
 
     status: str
@@ -115,7 +115,8 @@ class Scope:
             # An error in an argument is placed at the command's option, which the user did not type here.
             is_in_term = error.place in (term.name, *(option(name) for name, _ in term.arguments))
             cause = error.cause if is_in_term else reason(error, instance.name)
-            return TermValue("not_applicable", note=f"{term}: {cause}")
+            status = "error" if isinstance(error, TooLarge) else "not_applicable"  # a larger machine may manage it
+            return TermValue(status, note=f"{term}: {cause}")
         low, high = result.lower_bound, result.upper_bound
         if is_open_at_a_tie(result):
             return TermValue("undecided", low, high, note=f"{term}: {TIE}", seconds=clock.seconds)
