@@ -4,12 +4,13 @@ from functools import partial
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 import gicsolve
 from gicsolve._cli.help import GroupedCommand
 from gicsolve._cli.instance_options import instance_argument
 from gicsolve._cli.options import goal_options, keyword_option, run_options
-from gicsolve._cli.output import EXIT_STATUS, show
+from gicsolve._cli.output import EXIT_STATUS, note, show
 from gicsolve._cli.running import call
 
 
@@ -43,5 +44,8 @@ def command(
     for item in order:
         names += [item] if item in instance.query_names else item.split(",")  # a name may hold a comma
     result: Any = call(gicsolve.learn, learner, instance, goal=goal, order=names or None, delta=delta, **options)
+    has_seed = click.get_current_context().get_parameter_source("seed") is ParameterSource.COMMANDLINE
+    if has_seed and options["epsilon"] is None:
+        note("note: --seed has no effect, as only the pac learner draws at random")
     show(result, as_json, partial(comparison_text, target=options["target"]) if learner == "all" else str)
     return EXIT_STATUS[result.status]

@@ -7,6 +7,7 @@ in two worlds is Σ N(x)·KL(x) (Lemma 28). A passive learner has N(x) = m·mass
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -116,6 +117,29 @@ def _with_no_good_concept_shared(good: Sequence[int], base: int, order: Iterable
     return tuple(group)
 
 
+def _good_mask(world: World, epsilon: Fraction) -> int:
+    return pack(np.array(world.good(epsilon)))
+
+
+def _every_two_share(good: Sequence[int]) -> bool:
+    return all(a & b for a, b in combinations(good, 2))
+
+
+def _advice_on_epsilon(worlds: Sequence[World], too_large: Fraction) -> str:
+    """Say which ε would leave two of the worlds without a good concept in common."""
+
+    def is_too_large(epsilon: Fraction) -> bool:
+        return _every_two_share([_good_mask(world, epsilon) for world in worlds])
+
+    # The good concepts change only where ε is some concept's excess risk.
+    excesses = {risk - world.nu for world in worlds for risk in set(world.risks)}
+    steps = sorted(excess for excess in excesses if excess <= too_large)
+    least = steps[bisect_left(steps, True, key=is_too_large)]
+    if not least:
+        return "no ε helps, since every two share a best concept"
+    return f"give one below {least}, such as {Fraction(1, 1 // least + 1)}"
+
+
 def _read_worlds(instances: Iterable[Instance], epsilon: Fraction, clock: Clock) -> ReadWorlds:
     """Read two worlds, and then more until the clock runs out. Refuses worlds that give no bound."""
     worlds: list[World] = []
@@ -124,16 +148,16 @@ def _read_worlds(instances: Iterable[Instance], epsilon: Fraction, clock: Clock)
         if len(worlds) >= 2 and clock.expired:
             return ReadWorlds(worlds, good, is_all=False)
         worlds.append(_checked_against_first(World(instance), worlds))
-        good.append(pack(np.array(worlds[-1].good(epsilon))))
+        good.append(_good_mask(worlds[-1], epsilon))
     if len(worlds) < 2:
         raise InputError(
             f"it needs at least two worlds: several files, or one instance with {option('targets')} for each",
             place="worlds",
         )
-    if all(a & b for a, b in combinations(good, 2)):
+    if _every_two_share(good):
         raise UnsupportedError(
             f"for every two of these worlds some concept has excess risk at most {epsilon} in both, so a learner need "
-            "not tell them apart; lower it",
+            f"not tell them apart; {_advice_on_epsilon(worlds, epsilon)}",
             place=option("epsilon"),
         )
     return ReadWorlds(worlds, good, is_all=True)
