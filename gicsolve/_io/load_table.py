@@ -14,6 +14,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
+from gicsolve._model.descriptions import legend_of
 from gicsolve._model.errors import InputError
 from gicsolve._model.instance import Instance
 
@@ -22,10 +23,11 @@ from .changes.apply import changed
 from .grid import Grid
 from .reading import Reading
 from .saved_reading import reading_of_table
-from .tables.build import build
+from .tables.build import build, units_of_costs
 from .tables.doubts.find import find_doubts
 from .tables.schema import Schema, resolve
 from .tables.unpriced import unpriced_tests
+from .units import Stated, known_unit, shared_unit
 
 GridReader: TypeAlias = Callable[[Reading], Grid]
 
@@ -72,6 +74,8 @@ def instance_of(table: Table, megabytes: int | None = None, *, doubts_costs: boo
     """Return a table's instance, with the changes that its options ask for, and with its reading."""
     instance = replace(build(table.schema, megabytes), reading=reading_of_table(*table))
     instance = changed(instance, table.schema.options, table.schema.other_names())
+    unit = legend_of(instance).cost_unit
+    shared_unit([*units_of_costs(table.schema), Stated(unit, known_unit(unit))], "costs", table.grid.place)
     if doubts_costs and (doubts := unpriced_tests(table.schema, instance)):
         raise stop(*doubts)
     return instance

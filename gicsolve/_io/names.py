@@ -34,11 +34,13 @@ def fold(text: str) -> str:
 class Finder:
     """Finds a name as written; else in another letter case; else by number.
 
-    `positions` is True for positions from 1, or gives each name's number.
+    `positions` is True for positions from 1, or gives each name's number. `offered` are the names that a message
+    suggests.
     """
 
     def __init__(self, names: Sequence[str], kind: str, place: str, *, positions: bool | Sequence[int] = False):
         self.names, self.kind, self.place = names, kind, place
+        self.offered = names
         if isinstance(positions, bool):
             positions = range(1, len(names) + 1) if positions else ()
         self.positions = {number: index for index, number in enumerate(positions)}
@@ -65,7 +67,7 @@ class Finder:
             raise InputError(
                 f"no {self.kind} {name}; they run from {min(self.positions)} to {max(self.positions)}", place=place
             )
-        raise unknown_name(self.kind, name, self.names, place)
+        raise unknown_name(self.kind, name, self.offered, place)
 
     def many(self, names: Names | None, key: str) -> list[int]:
         """Return the indices of the items, each a name or a list such as "colour,leaf*,7-9".

@@ -14,6 +14,7 @@ from gicsolve._text.wording import quoted
 
 from .advice import Doubt, choose, stop
 from .grid import Grid
+from .units import CURRENCIES, Stated, known_unit, shared_unit, unit_of_heading
 
 LONGEST = 80  # characters of a number or a range
 _GROUP = "[ '’]"  # the marks between thousands, besides a point or a comma
@@ -205,18 +206,35 @@ def read_ends(span: Span, decimal: str | None, place: str) -> list[Fraction]:
     return ends
 
 
-def read_amounts(entries: Sequence[tuple[str, str]], noun: str, decimal: str | None, source: Grid) -> list[str]:
+def stated_units(heading: str, cells: Iterable[str]) -> list[Stated]:
+    """Return the units of time or money that a column of numbers states, in its heading and in its cells."""
+    spans = ((text, read_span(text)) for text in cells)
+    return [unit_of_heading(heading), *(Stated(text, known_unit(span.unit)) for text, span in spans if span)]
+
+
+def _check_one_unit(entries: Sequence[tuple[str, str]], spans: Sequence[Span | None], what: str, heading: str) -> None:
+    """Refuse cells in different units. Beside 70%, 30 s or 1k, a bare number needs a heading that gives it the unit."""
+    understood = (*CURRENCIES, unit_of_heading(heading).unit)
+    first = bare = Stated("", "")
+    for (place, text), span in zip(entries, spans, strict=True):
+        if span and span.unit:
+            first = shared_unit([first, Stated(text, known_unit(span.unit) or span.unit)], what, place)
+        elif span and span.ends != ("0",):
+            bare = Stated(text, "none")
+        if first.unit not in understood:
+            shared_unit([first, bare], what, place)
+
+
+def read_amounts(
+    entries: Sequence[tuple[str, str]], noun: str, decimal: str | None, source: Grid, heading: str = ""
+) -> list[str]:
     """Return costs or priors, each given with its place, as plain numbers or "inf". They may share a unit."""
     spans = [read_span(text) for _, text in entries]
     numbers = (span.ends[0] for span in spans if span)
     style = decimal_style(numbers, decimal, source.place, semicolons=source.semicolons)
-    units = {span.unit for span in spans if span and span.unit}
-    if "%" in units:  # 0.2 beside 70% is no 0.2%
-        units |= {"" for span in spans if span and not span.unit and span.ends != ("0",)}
+    _check_one_unit(entries, spans, f"{noun}s", heading)
     amounts = []
     for (place, text), span in zip(entries, spans, strict=True):
-        if span and span.unit and len(units) > 1:
-            raise InputError(f"the {noun}s are in different units, such as {quoted(text)}; use one", place=place)
         number = read_quantity(span.ends[0] if span and len(span.ends) == 1 else text, style)
         if number is None and text.casefold() not in ("inf", "infinity"):
             raise InputError(

@@ -229,3 +229,9 @@ def test_a_stopped_run_has_bounds_and_a_strategy(cli):
     pytest.importorskip("matplotlib")
     assert cli("solve", "bacteria.csv", "--chances", "--minimize", "error", "--front", "--plot", "e.svg").status == 0
     assert "least chance of error" in Path("e.svg").read_text()
+
+
+def test_a_lottery_is_refused_as_a_file_before_the_search(cli, tmp_path):
+    run = cli("solve", "thresholds:n=3", "--confidence", "2/3", "--minimax", "-o", tmp_path / "key.html")
+    assert (run.status, run.out) == (2, "")
+    assert "--minimax and --output: the result is a lottery" in run.err

@@ -67,11 +67,12 @@ def test_counts_among_percentages_are_not_advised_as_a_test(cli):
         ("--minimize average --cap best", ["Cap:                1.5 minutes", "(cost 1 minute)"]),
         ("--front", ["   Worst cost  Average cost\n  1.5 minutes  1.5 minutes"]),
         ("--round-cost 1/2 --front", ["0.5 minutes for each batch", "1  2 minutes"]),
-        ("--cost-unit £", ["£1.50 (proved)"]),
+        ("--costs prices.csv --cost-unit £", ["£1.50 (proved)"]),
         ("--flip 1/3 --minimize error --front", ["≈ 41.7%"]),
     ],
 )
 def test_a_summary_speaks_in_the_users_units(cli, options, shown):
+    Path("prices.csv").write_text("test,price\nLamp,0.5\nFan,1\n")
     Path("times.csv").write_text("test,minutes\nLamp,0.5\nFan,1\n")
     run = cli("solve", "faults.csv", "--prior", "Rate", "--costs", "times.csv", *options.split())
     assert [text for text in shown if text not in run.out] == []

@@ -77,6 +77,9 @@ def command(
         if layout is not None:
             raise UnsupportedError("it lays out a key; ask for one with --output or --format", place="--layout")
     is_exported = bool(form or files)
+    if is_exported and options["minimax"]:
+        cause = "the result is a lottery of strategies, and no single key; --json holds them all"
+        raise UnsupportedError(cause, place=f"--minimax and {'--output' if files else '--format'}")
     if is_exported:
         options["partial"] = True  # a key that stops short is better than no file
     checkpoint = options["checkpoint"]
@@ -98,8 +101,7 @@ def command(
         click.echo(str(result), err=bool(form) and not files)
     if strategy is None:
         if is_exported:
-            why = "; --json holds those of the lottery" if result.lottery else ""
-            note(f"error: {', '.join(files) or '--format'}: there is no strategy to write{why}")
+            note(f"error: {', '.join(files) or '--format'}: there is no strategy to write")
             are_written = result.status != "optimal"  # at a limit, its own exit status says more
     elif form and not files:
         click.echo(render(form, None).encode(errors="backslashreplace"), nl=False)

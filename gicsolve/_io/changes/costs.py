@@ -11,13 +11,15 @@ from typing import NamedTuple
 
 from gicsolve._io.grid import Grid, text_of
 from gicsolve._io.names import fold, tidy
-from gicsolve._io.numerals import read_amounts, read_fraction, read_span
+from gicsolve._io.numerals import read_amounts, read_fraction, read_span, stated_units
 from gicsolve._io.readers.files import read_side_file
 from gicsolve._io.reading import Reading
 from gicsolve._io.tables.vocabulary import refuse_lifetimes
+from gicsolve._io.units import Stated, known_unit, shared_unit
 from gicsolve._model.errors import InputError
 from gicsolve._model.exact import Exact, Number, read_cost, read_weight
 from gicsolve._model.files import FilePath
+from gicsolve._model.spelling import option
 from gicsolve._text.wording import quoted, some
 
 _TIME = "time|duration|effort|seconds|minutes|hours"
@@ -27,6 +29,11 @@ _HEADINGS = {  # of the column of numbers, the surest first
 }
 # The patterns of other headings.
 _RATES = {"false alarms": r"false.?(alarm|pos)|^(p.?)?fa$|^fpr?$", "misses": r"\bmiss(es|ed)?(\b|_)|false.?neg|^fnr?$"}
+_ACCURACIES = {  # for each rate, what is 1 less that rate, and its headings
+    "false alarms": ("specificity", r"specificit|^sp(ec)?\.?( ?\(?%\)?)?$|true.?neg|^tnr$"),
+    "misses": ("sensitivity", r"sensitivit|^s(ens|e|n)\.?( ?\(?%\)?)?$|true.?pos|^tpr$"),
+}
+_COLUMN_OF_UNITS = r"\bunits?$|^currency$|^per$"
 _SHARED = "set.?up|overhead|shared"
 _SETUP_COST = rf"({_SHARED}|group).?(cost|price|{_TIME})|(cost|price|{_TIME}) (of|for) .*({_SHARED}|group)"
 _UNIT = re.compile(r"[(\[](?P<bracketed>[^()\[\]]{1,12})[)\]]$|^(seconds|minutes|hours)$", re.IGNORECASE)
@@ -57,7 +64,7 @@ class Costs:
     setups: dict[str, tuple[Fraction, list[str]]] = field(default_factory=dict)  # by name: the cost, and the tests
     rates: list[RateEntry] = field(default_factory=list)
     unused: list[str] = field(default_factory=list)  # the columns that were not read
-    unit: str = ""  # as the heading of the costs gives it
+    unit: str = ""  # as the file gives it
 
 
 class _NumberList:
@@ -68,7 +75,7 @@ class _NumberList:
     """
 
     def __init__(self, path: FilePath, noun: str, is_name: Callable[[str], bool], options: Reading):
-        self.grid = read_side_file(path, options.get("encoding"))
+        self.grid = read_side_file(path, options.get("encoding"), with_units=noun == "cost")
         self.noun, self.decimal = noun, options.get("decimal")
         rows, places = _upright(self.grid, is_name)
         names_in = Counter(position for row in rows for position, text in enumerate(row) if is_name(text))
@@ -87,7 +94,7 @@ class _NumberList:
         self.rows = [self._padded(row) for row in body]
         self.header = self._padded(rows[start - 1] if start else [])
         others = (position for position in range(self.width) if position != self.name_column)
-        self.heading = ""  # of the numbers, once `entries` has chosen their column
+        self.column = 0  # of the numbers, once `entries` has chosen it
         self.untaken = [position for position in others if any(row[position] for row in self.rows)]
         self.numeric = {position for position in self.untaken if any(_is_amount(row[position]) for row in self.rows)}
 
@@ -125,7 +132,7 @@ class _NumberList:
         beside_the_names = 1 if self.name_column == 0 else 0
         column = headed[0] if is_clear else min(self.numeric.intersection(self.untaken), default=beside_the_names)
         self.untaken = [position for position in self.untaken if position != column]
-        self.heading = self.header[column]
+        self.column = column
         if self.noun == "prior":
             refuse_lifetimes(self.header[column], self.grid.place)
         # Other numbers on a line are harmless only if both columns are headed. A bare 2,5 would else be read as 2.
@@ -145,7 +152,20 @@ class _NumberList:
         """Return the numbers in a column, by row, where it has one."""
         filled = [index for index, row in enumerate(self.rows) if row[position] not in ("", "-")]
         cells = [(self.places[index], self.rows[index][position]) for index in filled]
-        return dict(zip(filled, read_amounts(cells, noun or self.noun, self.decimal, self.grid), strict=True))
+        amounts = read_amounts(cells, noun or self.noun, self.decimal, self.grid, self.header[position])
+        return dict(zip(filled, amounts, strict=True))
+
+    def units_in(self, position: int) -> list[Stated]:
+        return stated_units(self.header[position], (row[position] for row in self.rows))
+
+    def units_beside(self) -> list[Stated]:
+        """Take a column that gives each number's unit, if there is one, and return those units."""
+        for position in self.headed(_COLUMN_OF_UNITS):
+            cells = [row[position] for row in self.rows]
+            if any(map(known_unit, cells)) or fold(self.header[position]) == "currency":
+                self.untaken.remove(position)
+                return [Stated(text, known_unit(text) or fold(text)) for text in cells]
+        return []
 
     def unused(self) -> list[str]:
         return [self.header[position] or f"column {position + 1}" for position in self.untaken]
@@ -174,7 +194,9 @@ def read_priors(
         weights = {name: read_weight(weight, f"priors: {quoted(name)}") for name, weight in source.items()}
         return [Entry("priors", str(name), weight) for name, weight in weights.items()], []
     listed = _NumberList(source, "prior", is_concept, options)
-    return [Entry(at, name, read_weight(text, at)) for at, name, text in listed.entries()], listed.unused()
+    entries = [Entry(at, name, read_weight(text, at)) for at, name, text in listed.entries()]
+    shared_unit(listed.units_beside(), "priors", listed.grid.place)
+    return entries, listed.unused()
 
 
 def read_costs(source: FilePath | Mapping[str, Number], is_test: Callable[[str], bool], options: Reading) -> Costs:
@@ -199,16 +221,30 @@ def read_costs(source: FilePath | Mapping[str, Number], is_test: Callable[[str],
     if shared is not None and group is None:
         cause = f'{quoted(listed.header[shared])} needs a column headed "group", to say which tests share a set-up'
         raise InputError(cause, place=listed.grid.place)
-    costs = Costs([Entry(at, test, read_cost(text, at)) for at, test, text in listed.entries()], unused=listed.unused())
+    costs = Costs([Entry(at, test, read_cost(text, at)) for at, test, text in listed.entries()])
+    costs.unit = _unit_of_costs(listed, shared, options.get("cost_unit") or "")
+    costs.unused = listed.unused()
     for row, entry in enumerate(costs.prices):
         if row in false_alarms or row in misses:
             costs.rates.append(RateEntry(entry.place, entry.name, false_alarms.get(row, "0"), misses.get(row, "0")))
-    if unit := _UNIT.search(listed.heading):
-        costs.unit = unit["bracketed"] or unit[0].lower()
     if shared is not None and group is not None:
         groups = _groups_in([row[group] for row in listed.rows])
         _add_setups(costs, groups, listed.amounts(shared), discounted=setup is None)
     return costs
+
+
+def _unit_of_costs(listed: _NumberList, setup_column: int | None, asked_for: str) -> str:
+    """Return the unit to print. The tests, the set-ups and the unit that is `asked_for` must agree on it."""
+    stated = listed.units_beside() + listed.units_in(listed.column)
+    if setup_column is not None:
+        stated += listed.units_in(setup_column)
+    unit = shared_unit(stated, "costs", listed.grid.place)
+    if known_unit(unit.unit):
+        shared_unit([unit, Stated(option("cost_unit", asked_for), known_unit(asked_for))], "costs", listed.grid.place)
+    written = _UNIT.search(listed.header[listed.column])
+    if written and (not unit.unit or known_unit(written["bracketed"] or written[0])):
+        return written["bracketed"] or written[0].lower()
+    return known_unit(unit.unit)
 
 
 def _groups_in(cells: Sequence[str]) -> list[list[str]]:
@@ -222,15 +258,26 @@ def _groups_in(cells: Sequence[str]) -> list[list[str]]:
 
 
 def _read_rates(listed: _NumberList, noun: str) -> dict[int, str]:
-    """Return a column of rates by row, if there is one. They are fractions, unless the column has a percent sign."""
-    position = listed.take(_RATES[noun], numeric=True)
-    if position is None:
-        return {}
-    in_percent = any("%" in row[position] for row in (listed.header, *listed.rows))
-    return {
-        row: str(Fraction(rate) / 100) if in_percent and rate != "inf" else rate
-        for row, rate in listed.amounts(position, f"rate of {noun}").items()
-    }
+    """Return the rates by row, from their own column, or else from that of the sensitivities or specificities."""
+    if (position := listed.take(_RATES[noun], numeric=True)) is not None:
+        return {row: str(rate) for row, rate in _read_chances(listed, position, f"rate of {noun}").items()}
+    accuracy, heading = _ACCURACIES[noun]
+    if (position := listed.take(heading, numeric=True)) is not None:
+        return {row: str(1 - chance) for row, chance in _read_chances(listed, position, accuracy).items()}
+    return {}
+
+
+def _read_chances(listed: _NumberList, position: int, noun: str) -> dict[int, Fraction]:
+    """Return a column of chances by row. They are fractions, unless the column has a percent sign."""
+    whole = 100 if any("%" in row[position] for row in (listed.header, *listed.rows)) else 1
+    chances = {}
+    for row, text in listed.amounts(position, "rate").items():
+        if text == "inf" or not 0 <= Fraction(text) <= whole:
+            found = quoted(listed.rows[row][position])
+            cause = f"a {noun} must be from 0 to 1, or a percentage with its sign; found {found}"
+            raise InputError(cause, place=listed.places[row])
+        chances[row] = Fraction(text) / whole
+    return chances
 
 
 def _add_setups(costs: Costs, groups: Sequence[list[str]], amounts: Mapping[int, str], *, discounted: bool) -> None:

@@ -30,6 +30,7 @@ class QueryNames:
             groups.setdefault(heading, groups.get(title or "", []))
             test_names.setdefault(heading, test_names.get(title or ""))
         self.finder = Finder(list(groups), "test", instance.name)
+        self.finder.offered = [name for name, group in groups.items() if group]
         self.groups = list(groups.values())  # the places of the queries that a name stands for
         self.test_names = [test_names[name] for name in groups]  # None unless the name stands for a whole test
 

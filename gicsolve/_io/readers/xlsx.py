@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 import io
+import re
 import warnings
 import zipfile
 from collections import Counter
@@ -14,6 +15,7 @@ from typing import Any, TypeAlias
 from gicsolve._io.grid import Grid
 from gicsolve._io.line_numbers import line_filter
 from gicsolve._io.reading import Reading
+from gicsolve._io.units import known_unit
 from gicsolve._model.errors import GicsolveError, InputError, TooLarge, UnsupportedError
 from gicsolve._model.sizes import check_size, most_bytes
 from gicsolve._model.spelling import option
@@ -32,8 +34,11 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith(b"PK\x03\x04")
 
 
-def read_xlsx(data: bytes, place: str, options: Reading) -> Grid:
-    """Read the values of one sheet. A merged cell's value stands in every cell that it covers."""
+def read_xlsx(data: bytes, place: str, options: Reading, *, with_units: bool = False) -> Grid:
+    """Read the values of one sheet. A merged cell's value stands in every cell that it covers.
+
+    `with_units` keeps a unit or a percent sign that only a number's format shows.
+    """
     try:
         import openpyxl
     except ImportError:
@@ -52,7 +57,7 @@ def read_xlsx(data: bytes, place: str, options: Reading) -> Grid:
             sheets = openpyxl.load_workbook(io.BytesIO(data), keep_links=False, data_only=True).worksheets
             sheet = sheets[chosen.position]
             _refuse_uncalculated([sheet[coordinate] for coordinate in formulas], data, place)
-        rows = _rows(sheet, place)
+        rows = _rows(sheet, place, with_units)
         merges = _fill_merged_cells(rows, sheet)
 
     remarks = [f"sheet {quoted(sheet.title)}"]
@@ -139,15 +144,27 @@ def _shows_a_table(sheet: Any) -> bool:
     return sheet.sheet_state == "visible" and len(wide_rows) >= 2
 
 
-def _rows(sheet: Any, place: str) -> Rows:
+def _rows(sheet: Any, place: str, with_units: bool) -> Rows:
     texts = [(cell, text) for cell in _cells(sheet) if (text := _as_shown(cell.value))]
     numbers = {cell.row for cell, _ in texts}
     width = max((cell.column for cell, _ in texts), default=0)
     check_size(len(numbers), width, place, rows=8 * width)  # A cell is a pointer here.
     rows = {number: [""] * width for number in sorted(numbers)}
     for cell, text in texts:
-        rows[cell.row][cell.column - 1] = text
+        rows[cell.row][cell.column - 1] = _with_unit(cell, text) if with_units else text
     return rows
+
+
+def _with_unit(cell: Any, text: str) -> str:
+    """Return a cell's text with the unit of its format, such as 0.0%, 0 "min" or [$€-407] 0.00."""
+    if type(cell.value) not in (int, float):
+        return text
+    form = cell.number_format.partition(";")[0].replace("[$", "[").replace("\\", "")
+    if "%" in form:
+        is_scaled = "%" in re.sub(r'"[^"]*"|\\.', "", cell.number_format)  # a quoted sign is only shown
+        return f"{_as_shown(cell.value * 100) if is_scaled else text}%"
+    words = re.findall(r"[$€£¥]|[^\W\d_]+", re.sub(r"-\w+\]", "", form))  # less the code of a locale
+    return " ".join([text, *filter(known_unit, words)][:2])
 
 
 def _as_shown(value: object) -> str:

@@ -12,7 +12,8 @@ import numpy as np
 
 from gicsolve._io.advice import stop
 from gicsolve._io.grid import text_of
-from gicsolve._io.numerals import read_amounts
+from gicsolve._io.numerals import read_amounts, stated_units
+from gicsolve._io.units import Stated
 from gicsolve._model.answers import Answers
 from gicsolve._model.chances import ChanceTable, StateChances, spread_evenly
 from gicsolve._model.equal_concepts import group_equal
@@ -220,6 +221,17 @@ def _column_of_weights(schema: Schema) -> list[Fraction]:
     return [weights[code] for code in column.codes.tolist()]
 
 
+def units_of_costs(schema: Schema) -> list[Stated]:
+    """Return the units that the row of costs and the column of replacements state."""
+    columns, stated = schema.columns, []
+    if row := schema.rows.other("costs"):
+        stated += stated_units(row.label, (columns.all[index].cost for index in columns.asked()))
+    if "replacement" in columns.single:
+        column = columns.all[columns.single["replacement"]]
+        stated += stated_units(column.name, column.texts())
+    return stated
+
+
 def _prices(schema: Schema) -> dict[int, Exact]:
     """Return the price of each test that the row of costs, or else the format, gives one."""
     body, tests = schema.body, {index: schema.columns.all[index] for index in schema.columns.asked()}
@@ -231,5 +243,5 @@ def _prices(schema: Schema) -> dict[int, Exact]:
         return prices
     at = schema.rows.at(row)
     cells = {index: (f"{at}, test {quoted(test.name)}", test.cost) for index, test in tests.items() if test.cost}
-    amounts = read_amounts(list(cells.values()), "cost", schema.options.get("decimal"), body)
+    amounts = read_amounts(list(cells.values()), "cost", schema.options.get("decimal"), body, row.label)
     return prices | {index: read_cost(amount, cells[index][0]) for index, amount in zip(cells, amounts, strict=True)}

@@ -41,7 +41,7 @@ def replacement_costs(schema: Schema, parts: Sequence[str]) -> dict[str, Fractio
         for row, text in enumerate(column.texts())
         if text not in {"", "?", *DASHES} and not is_not_available(text)
     }
-    amounts = read_amounts(list(cells.values()), "cost", schema.options.get("decimal"), body)
+    amounts = read_amounts(list(cells.values()), "cost", schema.options.get("decimal"), body, column.name)
     costs: dict[str, Exact] = {}
     for (row, (place, text)), amount in zip(cells.items(), amounts, strict=True):
         cost = read_cost(amount, place)

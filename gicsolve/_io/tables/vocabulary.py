@@ -109,6 +109,11 @@ WORDS = {
         =빈도
     """,
     "lifetimes": "mtbf, mttf",
+    "lifetimes in words": "between failure*, time to failure*, hours to failure*, =lifetime, service life",
+    "swaps": """
+        =swap, =replace, =replacement, swap time*, swap cost*, swap min*, replace time*, replacement time*,
+        replacement cost*, time to swap, time to replace
+    """,
     "price": """
         =cost, =costs, =price, =prices, test cost*, repair cost*, replacement cost*, =kosten, =preis, =coût, =prix,
         =costo, =coste, =precio, =custo, =preço, =prijs, =kostnad, =koszt, =cena, =стоимость, =цена, =maliyet, =biaya,
@@ -251,7 +256,8 @@ def says_no(word: str) -> bool:
 
 def refuse_lifetimes(heading: str, place: str) -> None:
     """Refuse priors under a heading such as MTBF, which would make the rarest fault the likeliest."""
-    if suggests(heading, "lifetimes") and not suggests(heading, "weights", "amounts"):
+    is_abbreviated = suggests(heading, "lifetimes") and not suggests(heading, "weights", "amounts")
+    if is_abbreviated or (suggests(heading, "lifetimes in words") and not suggests(heading, "weights")):
         raise InputError(f"{quoted(heading)} is a time to failure; for priors give the rate, its inverse", place=place)
 
 

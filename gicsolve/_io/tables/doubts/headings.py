@@ -92,12 +92,12 @@ def _numbers_about_rows(schema: Schema, index: int) -> Suspicion | None:
     """Suspect a column of weights, of costs or of totals."""
     column = schema.columns.all[index]
     heading = column.heading
-    if not suggests(heading, "weights", "lifetimes", "amounts", "price", "duration", "total"):
+    if not suggests(heading, "weights", "lifetimes", "amounts", "price", "swaps", "duration", "total"):
         return None
     numbers, has_numbers = numbers_in(column), any(map(read_span, column.words))
     if has_numbers and (suggests(heading, "lifetimes") or (suggests(heading, "weights") and not numbers)):
         return Suspicion("remarks", _HEADED_AS_WEIGHTS)  # these cannot be priors as they stand
-    is_cost = suggests(heading, "price") or (
+    is_cost = suggests(heading, "price", "swaps") or (
         suggests(heading, "duration") and index not in schema.columns.seem_measured
     )
     if is_cost and has_numbers and _is_varied(column):

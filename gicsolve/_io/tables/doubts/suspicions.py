@@ -83,10 +83,13 @@ def _no_test(schema: Schema, index: int, suspicion: Suspicion, free_roles: set[s
         return [Choice(_USES[role], {f"{role}_column": column.name})] if role in free_roles else []
 
     choices = [*use_as(role), choose("leave it out", ignore=[column.name])]
+    may_replace = "replacement" not in schema.columns.single and not schema.options.get("fault_free")
+    if may_replace and role in ("costs", "prior", "remarks") and suggests(column.heading, "swaps"):
+        choices.insert(0, choose("let parts be swapped on trial at these costs", replace_column=column.name))
     # Rows that have a cost, or only a number, are as likely to be tests.
     turn = None
     if schema.body.header is None and not schema.options.get("transpose") and schema.rows.other("header"):
-        if role == "costs":
+        if role == "costs" and not suggests(column.heading, "swaps"):
             turn = choose("read the rows as tests at these costs", transpose=True, cost_row=column.name)
         elif role == "name" and role in free_roles and column.is_numeric and not column.heading:
             turn = choose("read the rows as numbered tests", transpose=True)
