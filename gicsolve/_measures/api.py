@@ -57,7 +57,7 @@ def measure(
     testing, covering, packing, budgeted or risk. A measure ignores the options that have no bearing on it.
 
     Keywords:
-        radius: The measure's own length (r, s or ε), by default 1/4.
+        radius: The measure's own length (r, s or ε). By default it is the goal's radius, or else 1/4.
         tau: For splitting and testing: the mass that must split well, by default 0.
         centre: For disagreement and star: the concept at the centre, by default the worst one.
         delta: For budgeted: the share of concepts that it may get wrong.
@@ -88,6 +88,8 @@ def measure(
         if name == "randomized":
             check_provable(problem)
         share = clock_before_proof(clock)
+    if radius is None and goal is not None and "radius" in MEASURES[name].options:
+        radius = goal.radius
     arguments = {"radius": radius, "tau": tau, "centre": centre, "delta": delta, "engine": engine, "proof": proof}
     result = quantities.result(name, share, **arguments)
     if proof is not None and name == "randomized":

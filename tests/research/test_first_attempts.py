@@ -79,3 +79,9 @@ def test_a_quantity_that_is_too_large_for_the_machine_is_not_saved(tmp_path, mon
         assert cell.status == "error" and "too large" in cell.note
         assert "quantities" not in (tmp_path / "s").read_text()
     assert run().status == "optimal"
+
+
+def test_a_measure_with_a_radius_takes_the_goal_s():
+    half = gicsolve.Goal(radius="1/2")
+    assert gicsolve.measure("covering", "thresholds:n=4", goal=half).value == 1  # the middle threshold
+    assert gicsolve.measure("covering", "thresholds:n=4", goal=half, radius="1/4").value == 2
