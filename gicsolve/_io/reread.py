@@ -16,7 +16,7 @@ from .changes.apply import changed
 from .load import Source, memory_limit_of, open_source
 from .load_table import GridReader, instance_of, read_table
 from .reading import Reading, checked
-from .saved_reading import PLACE, ReadingConflict, SavedReading
+from .saved_reading import PLACE, ReadingConflict, SavedReading, words_written_out
 from .tables.build import build
 from .tables.schema import resolve
 
@@ -79,7 +79,8 @@ def _replay(opened: Instance | GridReader, saved: SavedReading, given: Reading, 
         options = given if saved.guesses is None else saved.table_options()
         grid = opened(options)
         schema = resolve(grid, options, saved.guesses)
-        reading = {"options": saved.options, "guesses": saved.guesses} if saved.guesses is not None else None
+        own = {**saved.options, "words": words_written_out(schema)} if "words" in saved.options else saved.options
+        reading = {"options": own, "guesses": saved.guesses} if saved.guesses is not None else None
         instance, other_names = replace(build(schema, megabytes), reading=reading), schema.other_names()
         changes_made = 0
     for changes in saved.changes[changes_made:]:

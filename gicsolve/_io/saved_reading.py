@@ -87,12 +87,17 @@ def reading_of_table(grid: Grid, schema: Schema) -> dict[str, Any]:
     if "priors" in schema.options:  # which hold the prior of "no fault" too
         options.pop("fault_free_prior", None)
     if "words" in options:
-        pairs = zip(schema.columns.all, schema.words, strict=True)
-        options["words"] = {column.name: words.by_code for column, words in pairs if words.by_code}
+        options["words"] = words_written_out(schema)
     return {
         "options": with_exact_numbers(as_json_data(options, "the options")),
         "guesses": grid.guessed | schema.guesses,
     }
+
+
+def words_written_out(schema: Schema) -> dict[str, dict[str, str]]:
+    """Return the words by heading and code, as a reading holds them in place of their file."""
+    pairs = zip(schema.columns.all, schema.words, strict=True)
+    return {column.name: words.by_code for column, words in pairs if words.by_code}
 
 
 def with_changes(reading: Mapping[str, Any] | None, changes: Mapping[str, Any]) -> dict[str, Any]:

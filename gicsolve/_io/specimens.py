@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from itertools import zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 
 from gicsolve._model.errors import InputError
 from gicsolve._model.files import read_bytes
@@ -22,14 +22,35 @@ from .observations import spans_in
 from .readers.files import read_grid
 from .readers.rows import read_rows
 from .reading import OF_FILES, Reading
+from .tables.words import Words
 
 _WORDS_FOR_NO = {*NO_WORDS, "neg", "negative"} - DASHES
 
 
-class Specimens:
-    """A table of observations. `tests` are those that may be asked for, and `measured` those that take numbers."""
+class Wanted(NamedTuple):
+    """What a key reads of a table of observations."""
 
-    def __init__(self, table: Any, tests: Collection[str], measured: Collection[str], options: Reading):
+    tests: Sequence[str]  # those that may be asked for
+    units: Mapping[str, str]  # of those that take numbers; "" if there is none
+    words: Mapping[str, Words]  # that took the place of codes, by the headings of the key's own table
+    has_signs: bool  # whether that table listed signs, of which each became a test
+
+    def headings(self) -> dict[str, list[str]]:
+        """Return the headings that each test may have, its own name first. None is the name of another test."""
+        others = {test: [test.replace(" ", "_")] for test in self.tests}
+        for test, unit in self.units.items():
+            if unit:
+                others[test] += [f"{test} ({unit})", f"{test} [{unit}]"]
+        for heading, words in self.words.items():
+            others.get(words.by_code.get("", heading), []).append(heading)
+        names = set(map(fold, self.tests))
+        return {test: [test, *(each for each in own if fold(each) not in names)] for test, own in others.items()}
+
+
+class Specimens:
+    """A table of observations."""
+
+    def __init__(self, table: Any, wanted: Wanted, options: Reading):
         self.blank = options.get("blank", "unknown")
         if isinstance(table, str | os.PathLike):
             place = os.fspath(table)
@@ -40,15 +61,21 @@ class Specimens:
             if stray := sorted(options.keys() & OF_FILES):
                 raise InputError(f"{option(stray[0])} is for files, and this is none", place=place)
             read_cells = partial(read_rows, table, place, "Python data")
-        read_or_advise(lambda given: self._read(read_cells(given), tests, measured, given), options, place)
+        read_or_advise(lambda given: self._read(read_cells(given), wanted, given), options, place)
 
-    def _read(self, grid: Grid, tests: Collection[str], measured: Collection[str], options: Reading) -> None:
-        self.header, self.rows, row_places = _upright(grid, tests, options)
+    def _read(self, grid: Grid, wanted: Wanted, options: Reading) -> None:
+        self.header, self.rows, row_places = _upright(grid, wanted, options)
         finder = Finder(make_unique(self.header), "column", grid.place)
-        self.columns = {test: found for test in tests if (found := finder.get(test)) is not None}
-        if tests and not self.columns:
+        self.columns: dict[str, int] = {}
+        for test, headings in wanted.headings().items():
+            if found := [column for column in map(finder.get, headings) if column is not None]:
+                self.columns[test] = found[0]
+        if wanted.tests and not self.columns:
             hint = "" if options.get("transpose") else f"; if tests are rows, add {option('transpose', True)}"
-            raise InputError(f"no column is named as a test, such as {some(list(tests))}{hint}", place=grid.place)
+            if wanted.has_signs:
+                hint = "; lists of signs are not read here, so give each sign a column of yes and no"
+            raise InputError(f"no column is named as a test, such as {some(wanted.tests)}{hint}", place=grid.place)
+        self._put_codes_in_words(wanted)
         self.name_column = self._column_of_names(grid, options.get("name_column"))
         self.names: Sequence[str] = row_places
         if self.name_column is not None:
@@ -56,8 +83,19 @@ class Specimens:
         elif "name_column" not in options and self._has_own_names(grid):
             self.names = grid.names or ()
         decimal = "point" if grid.declared else options.get("decimal")
-        self.decimals = {test: self._decimal_of(test, decimal, grid) for test in measured if test in self.columns}
+        self.decimals = {test: self._decimal_of(test, decimal, grid) for test in wanted.units if test in self.columns}
         self.written_in_signs = self._tests_written_in_signs()
+
+    def _put_codes_in_words(self, wanted: Wanted) -> None:
+        """A cell that could be a code or the words for another is a code only under the test's own code."""
+        for heading, words in wanted.words.items():
+            test = words.by_code.get("", heading)
+            if test not in self.columns or test in wanted.units:
+                continue
+            column = self.columns[test]
+            is_coded = fold(self.header[column]) == fold(heading) != fold(test)
+            for row in self.rows:
+                row[column] = words.decoded(row[column], codes_first=is_coded)
 
     def _tests_written_in_signs(self) -> set[str]:
         """Return the tests in which a dash is a minus: those with a +, and beside them any with no word for no."""
@@ -117,26 +155,44 @@ class Specimens:
         return None if text_of(cell).strip() in DASHES and not is_state else cell
 
 
-def _upright(grid: Grid, tests: Collection[str], options: Reading) -> tuple[list[str], list[list[Cell]], list[str]]:
+def _upright(grid: Grid, wanted: Wanted, options: Reading) -> tuple[list[str], list[list[Cell]], list[str]]:
     """Return the header, which may stand under titles; the rows below it, as wide as it; and what to call them."""
     rows, lines = [list(row) for row in grid.rows], grid.lines
     if not rows:
         raise InputError("it is empty", place=grid.place)
-    known = set(map(fold, tests))
+    known = {fold(heading) for own in wanted.headings().values() for heading in own}
     if options.get("transpose"):
         rows = _transposed(grid, known)
         grid.names, lines = None, list(range(1, len(rows) + 1))
     if options.get("header", grid.header) is False:
         start, header = 0, [f"x{position + 1}" for position in range(max(map(len, rows)))]
     else:
-        naming_tests = (index for index, row in enumerate(rows) if any(fold(text_of(cell)) in known for cell in row))
-        start = next(naming_tests, 0) + 1
+        start = _header_row(rows, known, has_signs=wanted.has_signs) + 1
         header = [tidy(text_of(cell)) for cell in rows[start - 1]]
     for index, row in enumerate(rows[start:], start):
         if any(row[len(header) :]) or (grid.spaced and len(row) != len(header)):
             raise InputError(f"it has {counted(len(row), 'cell')}, and the header {len(header)}", place=grid.at(index))
         row += [""] * (len(header) - len(row))
     return header, rows[start:], [f"row {line}" for line in lines[start:]]
+
+
+def _header_row(rows: Sequence[Sequence[Cell]], tests: Collection[str], *, has_signs: bool) -> int:
+    """Return the first row that names a test, unless that is a row of data; or else 0. `tests` are in lower case.
+
+    Data name tests where they list signs, or where the tests run down a column. The row above is then no mere title.
+    """
+
+    def named(cells: Sequence[Cell]) -> set[str]:
+        return {text for cell in cells if (text := fold(text_of(cell))) in tests}
+
+    def filled(cells: Sequence[Cell]) -> int:
+        return sum(bool(text_of(cell).strip()) for cell in cells)
+
+    first = next((index for index, row in enumerate(rows) if named(row)), 0)
+    if first == 0 or filled(rows[first - 1]) < filled(rows[first]):
+        return first
+    down = named([cell for row in rows[first:] for cell in row[:1]])
+    return 0 if has_signs or len(down) > len(named(rows[first])) else first
 
 
 def _transposed(grid: Grid, tests: Collection[str]) -> list[list[Cell]]:

@@ -11,7 +11,9 @@ from typing import Any, NamedTuple, Unpack
 
 from gicsolve._io.json_fields import expect, parse_json
 from gicsolve._io.reading import FOR_OBSERVATIONS, Reading, checked
-from gicsolve._io.specimens import Specimens
+from gicsolve._io.saved_reading import ReadingConflict, SavedReading
+from gicsolve._io.specimens import Specimens, Wanted
+from gicsolve._io.tables.words import saved_words
 from gicsolve._model.arguments import read_count
 from gicsolve._model.descriptions import Descriptions, read_descriptions
 from gicsolve._model.errors import InputError, UnsupportedError, inside
@@ -86,7 +88,7 @@ def apply(
     with files_read() as inputs:
         opened = _open_strategy(strategy)
         questions = questions_by_node(opened.strategy)
-        specimens = Specimens(table, *_tests_to_read(opened, questions), options)
+        specimens = Specimens(table, _wanted(opened, questions), options)
     check_outputs(inputs, output=output)
     checker = ResultChecker(opened.descriptions, opened.errors, specimens)
     follower = Follower(opened.strategy, questions, specimens, checker)
@@ -109,6 +111,7 @@ class _Opened(NamedTuple):
     descriptions: Descriptions  # of the candidates
     errors: int  # the wrong answers that it bears
     odds: Odds | None
+    table_options: Reading  # under which its own table was read
 
 
 def _open_strategy(source: Strategy | Result | FilePath | Mapping[str, Any]) -> _Opened:
@@ -131,21 +134,32 @@ def _open_strategy(source: Strategy | Result | FilePath | Mapping[str, Any]) -> 
     try:
         descriptions = read_descriptions(data["descriptions"]) if "descriptions" in data else Descriptions((), [])
         errors = read_count(data.get("errors", 0), "errors", 0, MAX_ERRORS)
-        return _Opened(read_strategy(data), descriptions, errors, read_odds(data["odds"]) if "odds" in data else None)
+        odds = read_odds(data["odds"]) if "odds" in data else None
+        return _Opened(read_strategy(data), descriptions, errors, odds, _table_options(data))
     except InputError as error:
         raise inside(place, error) from None
 
 
-def _tests_to_read(opened: _Opened, questions: Mapping[int, Sequence[Question]]) -> tuple[list[str], set[str]]:
-    """Return the tests whose columns are of use, and those of them that take numbers."""
+def _table_options(data: Mapping[str, Any]) -> Reading:
+    """A key can be followed without its reading, so one that this release cannot parse is passed over."""
+    try:
+        return SavedReading.parse(data.get("reading", {})).options
+    except ReadingConflict:
+        return {}
+
+
+def _wanted(opened: _Opened, questions: Mapping[int, Sequence[Question]]) -> Wanted:
     asked = [question for ways in questions.values() for question in reversed(ways)]  # messages name the tests first
     if opened.odds:
         asked += [test.question for test in opened.odds.tests.values()]
     recorded = opened.descriptions.tests
     tests = dict.fromkeys([*(question.test for question in asked), *(test.name for test in recorded)])
-    measured = {question.test for question in asked if question.ranges}
-    measured |= {test.name for test in recorded if test.unit is not None or test.character.ranges}
-    return list(tests), measured
+    units = {question.test: question.unit for question in asked if question.ranges}
+    units |= {test.name: test.unit for test in recorded if test.unit is not None}
+    units |= {test.name: test.character.unit for test in recorded if test.character.ranges}
+    words = opened.table_options.get("words")
+    by_heading = saved_words(words) if isinstance(words, Mapping) else {}
+    return Wanted(list(tests), units, by_heading, has_signs="signs" in opened.table_options)
 
 
 def applied_lines(rows: Sequence[Mapping[str, Any]]) -> list[str]:

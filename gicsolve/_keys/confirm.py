@@ -9,9 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gicsolve._io.families.catalogue import is_family
 from gicsolve._model.bits import members
-from gicsolve._model.descriptions import Cell
+from gicsolve._model.descriptions import Cell, has_specimens
 from gicsolve._model.instance import owning_test, queries_by_test
 from gicsolve._model.measurements import Measurement, Range
 from gicsolve._model.problem import Problem
@@ -92,7 +91,7 @@ class Confirmer:
 def _tests_by_price(problem: Problem) -> list[_PricedTest]:
     """Return the tests that may confirm a step, the cheapest first."""
     instance, prices = problem.instance, problem.game.costliest_prices
-    if is_family(instance.name):  # a game has no specimen, and a second weighing in a lead would read as one more step
+    if not has_specimens(instance):  # in a game, a second weighing in a lead would read as one more step
         return []
     firsts = [queries[0] for queries in queries_by_test(instance).values()]
     if len(firsts) * problem.size > MOST_CELLS:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
 from gicsolve._io.grid import text_of
+from gicsolve._io.names import tidy
 from gicsolve._io.observations import Observation, find_answer, has_value, observe
 from gicsolve._io.specimens import Specimens
 from gicsolve._model.descriptions import Cell, Descriptions, RecordedTest
@@ -34,7 +36,8 @@ class ResultChecker:
     def __init__(self, descriptions: Descriptions, errors: int, specimens: Specimens):
         self.errors, self.specimens = errors, specimens
         self.places = {name: place for place, name in enumerate(descriptions.candidates)}
-        self.tests = {test.name: test for test in descriptions.tests if test.name in specimens.columns}
+        self.recorded = {test.name: test for test in descriptions.tests}
+        self.tests = {name: test for name, test in self.recorded.items() if name in specimens.columns}
         self._contradicted = cache(self._compare)
 
     def conflict(self, row: int, candidates: Iterable[str]) -> dict[str, Any]:
@@ -62,6 +65,26 @@ class ResultChecker:
         cause = _cause(nearest, conflicts, unreadable={cell.test.name for cell in cells if cell.is_unreadable})
         return {"status": "conflict", "nearest": nearest, "conflicts": conflicts, "cause": cause}
 
+    def controlling_test(self, row: int, name: str, reason: str) -> str | None:
+        """Return a test in which the row shows that another does not apply, if there is one.
+
+        `reason` is the other's state, such as "not applicable: wings absent". Several characters may have the state
+        "absent", so the record must agree: the candidates that always show it must always show the `reason`.
+        """
+        dependent = self.recorded.get(name)
+        if dependent is None or reason not in dependent.states:
+            return None
+        inapplicable = dependent.states.index(reason)
+        for test in self.tests.values():
+            state = find_answer(test.states, text_of(self.specimens.seen(row, test.name, test.states)))
+            if state is None or test is dependent or not _gives_as_reason(reason, test, test.states[state]):
+                continue
+            cells = zip(test.codes, dependent.codes, strict=True)
+            beside = [dependent.cells[other] for own, other in cells if test.cells[own].states == (state,)]
+            if beside and all(cell == Cell((inapplicable,)) for cell in beside):
+                return test.name
+        return None
+
     def _compare(self, name: str, cell: str | tuple[str, ...] | None) -> _Contradicted | None:
         """Return what a cell rules out, or None if it says nothing."""
         test = self.tests[name]
@@ -81,6 +104,12 @@ class ResultChecker:
         may_be_recorded = bool(seen.states) and len(known) < len(test.cells)
         is_outside = len(codes) == len(known) and not may_be_recorded
         return _Contradicted(test, text_of(cell).strip(), codes, is_outside, is_unreadable)
+
+
+def _gives_as_reason(reason: str, test: RecordedTest, state: str) -> bool:
+    """A reason names a character without its comments, which its test's name has in brackets."""
+    subject = tidy(re.sub(r"\([^()]*\)", "", test.name))
+    return f" {subject} {state} or " in f"{reason} or "
 
 
 def _fits(test: RecordedTest, cell: Cell, seen: Observation) -> bool:

@@ -85,6 +85,8 @@ class Follower:
         """Return the test that answers a question, and the nodes that may follow. Raises _Stuck."""
         node, specimens = self.nodes[index], self.specimens
         question = next((each for each in self.questions[index] if each.test in specimens.columns), None)
+        if inferred := self._not_applicable(node, question or self.questions[index][-1], row):
+            return inferred
         if question is None:
             raise _Stuck("missing", self.questions[index][-1].test, "there is no such column")
         if is_repeat:
@@ -106,6 +108,17 @@ class Follower:
         if not following:
             raise _Stuck("unseen", question.test, f"no candidate that is left shows {quoted(text_of(cell))}")
         return question.test, following
+
+    def _not_applicable(self, node: Node, question: Question, row: int) -> tuple[str, list[int]] | None:
+        """Answer a question for which the row has no value, if a controlling character shows that it does not apply."""
+        specimens, test, states = self.specimens, question.test, question.states
+        reason = next((state for state in states if state.startswith("not applicable")), None)
+        if reason is None or states[reason] not in node.answers:
+            return None
+        if test in specimens.columns and has_value(specimens.seen(row, test, states), list(states)):
+            return None
+        control = self.checker.controlling_test(row, test, reason)
+        return None if control is None else (control, [node.answers[states[reason]]])
 
     def _leaves_below(self, start: int) -> list[Node]:
         leaves = [self.nodes[index] for index in nodes_below(self.nodes, start) if self.nodes[index].query is None]

@@ -198,12 +198,12 @@ class Key:
             return [Words(text)]
         caption = self.outline.legend.taxa.get(text)
         if caption and caption.comment and text in (caption.wording, f"{caption.wording} {caption.comment}"):
-            return [*_taxon(plain(caption.wording)), Words(plain(f" {caption.comment}"))]
+            return [*taxon_words(plain(caption.wording)), Words(plain(f" {caption.comment}"))]
         names = sorted(map(plain, node.concepts), key=len, reverse=True)
         parts = re.split(rf"(?<!\w)({'|'.join(map(re.escape, names))})(?!\w)", text)
         words: list[Words] = []
         for place, part in enumerate(parts):  # the names are at the odd places
-            words += _taxon(part) if place % 2 else [Words(part)]
+            words += taxon_words(part) if place % 2 else [Words(part)]
         return [each for each in words if each.text]
 
 
@@ -218,11 +218,12 @@ def _joined(first: str, others: Sequence[Statement]) -> str:
     return whole
 
 
-def _taxon(name: str) -> list[Words]:
+def taxon_words(name: str) -> list[Words]:
     """Set a name in italics, but for its ranks and its authors."""
     words: list[Words] = []
-    for place, part in enumerate(_RANK.split(name)):  # the ranks are at the odd places
-        if place % 2:
+    parts = _RANK.split(name)
+    for place, part in enumerate(parts):  # the ranks are at the odd places
+        if place % 2 or (place and parts[place - 1] in (" sp. ", " spp. ")):  # "Trechus sp. A" has no epithet
             words.append(Words(part))
         elif before_author := _AUTHOR.match(part):
             latin = before_author[0].rstrip()

@@ -1,7 +1,7 @@
 "use strict";
 const $ = id => document.getElementById(id);
 const {
-  root, nodes, tests, testsLeftOut, repairs, names, namesTaxa, portraits, classes, outputs, weights, survivors, errors,
+  root, nodes, tests, testsLeftOut, repairs, names, taxa, portraits, classes, outputs, weights, survivors, errors,
   repeat, priced, unit, costUnit, setups, odds, guesses,
 } = JSON.parse($("data").textContent);
 const ANSWERS_PER_PRICE = 20;  // to read so many counts as much as the price

@@ -30,7 +30,7 @@ from gicsolve._text.outline import Lead, Outline, Reading
 from gicsolve._text.terminal import plain
 
 from .confirm import Statement
-from .key import Key
+from .key import Key, Words, taxon_words
 from .markup import escape_html
 from .pictures import Pictures
 from .printed import html_key
@@ -90,7 +90,7 @@ def _data(key: Key, pictures: Pictures) -> dict[str, Any]:
         "testsLeftOut": len(queries) - sum("cells" in test for test in tests.values()),
         "repairs": [numbers[name] for name in sorted(legend.repairs) if name in numbers],
         "names": [" or ".join(map(plain, names)) for names in instance.merged_names],
-        "namesTaxa": key.names_taxa,
+        "taxa": list(map(_in_italics, instance.merged_names)) if key.names_taxa else None,
         "portraits": portraits,
         "classes": [plain(name) for name in instance.classes or ()] if problem.goal.kind == "class" else None,
         "outputs": [[plain(name), hex(problem.accepting(name))] for name in outputs],
@@ -105,6 +105,11 @@ def _data(key: Key, pictures: Pictures) -> dict[str, Any]:
         "costUnit": legend.cost_unit,
         "setups": [[plain(setup.name), str(cost)] for setup, cost in zip(game.setups, game.setup_costs, strict=True)],
     }
+
+
+def _in_italics(names: Sequence[str]) -> list[Words]:
+    """Return a candidate's names, set as in the printed key."""
+    return [words for name in names for words in (Words(" or "), *taxon_words(plain(name)))][1:]
 
 
 def _step_or_panel(key: Key, index: int, test_numbers: Mapping[str, int], pictures: Pictures) -> dict[str, Any]:

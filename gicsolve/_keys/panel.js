@@ -57,7 +57,8 @@ function offerToFetch() {
 
 // ---- The question, or the result
 
-const taxon = concept => element(namesTaxa ? "i" : "span", names[concept]);
+const styled = ([text, isItalic]) => (isItalic ? element("i", text) : text);
+const taxon = concept => element("span", ...(taxa ? taxa[concept].map(styled) : [names[concept]]));
 const nameOf = concept => (classes ? `${names[concept]} (${classes[concept]})` : names[concept]);
 const said = turn => turn.leads.map(lead => lead.text).join(" or ") || "don't know";
 const objections = (concept, trail) =>
@@ -117,7 +118,7 @@ function showResult({left, trail, finished, node}) {
   const found = output === undefined ? [...new Set(left.map(concept => (classes || names)[concept]))] : [output];
   $("step").textContent = !left.length ? "" : finished ? "Result" : "Unfinished: no question left can tell these apart";
   $("text").textContent = found.length > MOST_IN_A_RESULT ? `${found.length} left` : found.join(" or ") || "No candidate fits these answers";
-  $("text").classList.toggle("taxon", namesTaxa && !classes && !outputs.length && found.length === 1);
+  if (left.length === 1 && found[0] === names[left[0]]) $("text").replaceChildren(taxon(left[0]));
   for (const concept of errors ? left : []) {
     const wrong = objections(concept, trail), verdict = wrong ? `Wrong: ${wrong}` : "No answer was wrong.";
     $("verdict").append(element("p", left.length > 1 ? `If it is ${names[concept]}. ${verdict}` : verdict));
@@ -207,7 +208,6 @@ function show() {
     const price = question.step ? question.price : priced && `cost at most ${showCost(costliest(question, place))}`;
     $("step").textContent = [question.step && `Step ${question.step}`, price].filter(Boolean).join(" · ");
     $("text").textContent = question.text;
-    $("text").classList.remove("taxon");
   } else {
     showResult(place);
     if (!guesses) showToConfirm(place);

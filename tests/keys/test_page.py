@@ -45,6 +45,7 @@ def test_the_page(tmp_path):
             follows_the_key,
             leaves_the_key,
             draws_and_prints,
+            sets_authors_upright,
             ends_where_the_strategy_does,
             observes_once,
             confirms_as_play_does,
@@ -112,6 +113,13 @@ def follows_the_key(page, show):
     press(page, "up to 7")
     assert (page.inner_text("#text"), page.inner_text("#spent")) == (ODD, "Cost so far: 2.5")
     assert page.locator("#confirming li").all_inner_texts() == ["Length 2–4", "Bark rough"]
+
+
+def sets_authors_upright(page, show):
+    show(solve(from_table({"Amara aenea De Geer": {"Legs": "black"}, "Trechus sp. A": {"Legs": "yellow"}})))
+    assert page.locator("#left i").all_text_contents() == ["Amara aenea", "Trechus"]
+    press(page, "black")
+    assert (page.inner_text("#text"), page.inner_text("#text i")) == ("Amara aenea De Geer", "Amara aenea")
 
 
 def leaves_the_key(page, _):

@@ -36,7 +36,7 @@ from gicsolve._text.terminal import plain
 from gicsolve._text.wording import counted, quoted, some
 
 from .costs import Entry, RateEntry, read_costs, read_priors
-from .known import fitting_concepts
+from .known import fitting_concepts, in_words
 from .query_names import QueryNames
 from .rates import after_known, read_rate, with_rates
 from .repricing import SWITCHED_OFF, repriced, two_way
@@ -83,7 +83,7 @@ class _Changes:
         self._set_prices_and_rates(names)
         self._add_setups(names)
         self._leave_out(names)
-        known = options.get("known") or {}
+        known = in_words(self.instance, names, options.get("known") or {})
         fitting = fitting_concepts(self.instance, names, known, options.get("decimal"))
         self.instance = with_tests(self.instance, list(self.tests.values()))
         self.instance = repriced(self.instance, dict(self.prices), fix_guesses=bool(known))

@@ -9,9 +9,11 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
+from gicsolve._io.grid import text_of
 from gicsolve._io.names import tidy
 from gicsolve._io.numerals import Span, decimal_style, read_quantity, read_span
 from gicsolve._io.observations import find_answer, observe
+from gicsolve._io.tables.words import saved_words
 from gicsolve._model.descriptions import legend_of
 from gicsolve._model.errors import InputError
 from gicsolve._model.instance import Instance, owning_test, question_of
@@ -20,6 +22,18 @@ from gicsolve._model.spelling import option
 from gicsolve._text.wording import quoted, some
 
 from .query_names import QueryNames
+
+
+def in_words(instance: Instance, names: QueryNames, known: Mapping[str, object]) -> dict[str, object]:
+    """Return the known answers with the table's codes in words. A 1 is not yes where the words for it are "no"."""
+    by_heading = saved_words((instance.reading or {}).get("options", {}).get("words", {}))
+    by_test = {words.by_code.get("", heading): words for heading, words in by_heading.items()}
+    answers = dict(known)
+    for name, given in known.items():
+        found = names.finder.get(name)
+        if found is not None and (words := by_test.get(names.test_names[found] or "")):
+            answers[name] = text_of(words.decoded(str(given), codes_first=False))
+    return answers
 
 
 def fitting_concepts(

@@ -29,6 +29,7 @@ from gicsolve._text.wording import quoted
 
 from .column import Column
 from .states import CellRules, is_not_available
+from .vocabulary import suggests
 
 MOST_NUMERIC_STATES = 10  # different whole numbers; a column with more is a measurement
 # Measurements that give no threshold as they stand: they lack an end, or have several, or their ends are unclear.
@@ -55,9 +56,12 @@ class Tolerance(NamedTuple):
 
     amount: Fraction
     share: Fraction
+    stops_at_zero: bool = False
 
     def widen(self, low: Fraction, high: Fraction) -> Range:
-        return low - self.amount - self.share * abs(low), high + self.amount + self.share * abs(high)
+        least = low - self.amount - self.share * abs(low)
+        most = high + self.amount + self.share * abs(high)
+        return (max(least, Fraction(0)) if self.stops_at_zero else least), most
 
 
 @dataclass
@@ -143,6 +147,8 @@ def read_measured(column: Column, body: Grid, options: Reading, tolerance: Toler
     all_spans = [span for spans in written for span in spans or ()]
     if any(not span.unit for span in all_spans):  # bare numbers are in the heading's unit, so the others must be too
         measured.unit = next(filter(None, (span.other_unit_in(column.name) for span in all_spans)), "")
+    if tolerance and _is_count(column, all_spans):
+        tolerance = tolerance._replace(stops_at_zero=True)
     for value, spans in enumerate(written):
         try:
             ranges = None if spans is None else tuple(_range(measured, span, style, tolerance) for span in spans)
@@ -156,6 +162,13 @@ def read_measured(column: Column, body: Grid, options: Reading, tolerance: Toler
         measured.unit = declared.unit
         measured.not_applicable = declared.states[0] if declared.states else measured.not_applicable
     return measured
+
+
+def _is_count(column: Column, spans: Sequence[Span]) -> bool:
+    """Whether it has only whole numbers from 0 up, and no unit. A voltage or a temperature may fall below 0."""
+    heading_has_unit = column.name.endswith((")", "]")) or suggests(column.heading, "unit")
+    has_unit = column.declared.unit if column.declared and column.is_declared_measurement else heading_has_unit
+    return not has_unit and all(not span.unit and all(end.isdecimal() for end in span.ends) for span in spans)
 
 
 def _written_spans(measured: Measured, rules: CellRules, *, has_tolerance: bool) -> list[list[Span] | None]:

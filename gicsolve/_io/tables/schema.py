@@ -81,10 +81,17 @@ class Schema:
         return self.words[index].title(self.columns.all[index])
 
     def other_names(self) -> dict[str, str | None]:
-        """Return each heading that is not the name of a test: with the test's name, or None if it is no test."""
+        """Return each heading that is not the name of a test: with the test's name, or None if it is no test.
+
+        A position by which `known` names a column counts as its heading.
+        """
         asked = set(self.columns.asked())
         columns = enumerate(self.columns.all)
         titles = {column.name: self.title(index) if index in asked else None for index, column in columns}
+        known = set(map(str, self.options.get("known") or ())) - {*titles, *titles.values()}
+        for position, column in enumerate(self.columns.all, 1):
+            if str(position) in known:
+                titles[str(position)] = titles[column.name]
         return {heading: title for heading, title in titles.items() if title != heading}
 
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from gicsolve._io.grid import text_of
+from gicsolve._io.grid import Cell, text_of
 from gicsolve._io.names import Finder, tidy
 from gicsolve._io.readers.files import read_side_file
 from gicsolve._model.errors import InputError
@@ -40,6 +41,33 @@ class Words:
             return make_unique(codes)
         by_key = {state_key(code): words for code, words in self.by_code.items()}
         return make_unique(self.by_code.get(code) or by_key.get(state_key(code), code) for code in codes)
+
+    def decoded(self, cell: Cell, *, codes_first: bool) -> Cell:
+        """Return an observation with its codes in words. Codes that share their words stay, as their states differ.
+
+        >>> words = Words({"": "Spots", "1": "2", "2": "7"})
+        >>> words.decoded("1|2", codes_first=True), words.decoded("2", codes_first=False)
+        ('2|7', '2')
+        """
+        of_states = {state_key(code): words for code, words in self.by_code.items() if code}
+        uses = Counter(map(state_key, of_states.values()))
+
+        def in_words(text: str) -> str:
+            key = state_key(tidy(text))
+            is_code = key in of_states and (codes_first or key not in uses)
+            return of_states[key] if is_code and uses[state_key(of_states[key])] == 1 else text
+
+        if isinstance(cell, str):
+            return "|".join(map(in_words, cell.split("|")))
+        return cell and tuple(map(in_words, cell))
+
+
+def saved_words(source: Mapping[Any, Any]) -> dict[str, Words]:
+    """Return the words that a saved reading holds, by the table's headings."""
+    found: dict[str, Words] = {}
+    for _, test, code, words in _entries(source):
+        found.setdefault(test, Words()).by_code[code] = words
+    return found
 
 
 def read_words(source: Any, columns: Sequence[Column], encoding: str | None) -> list[Words]:
