@@ -6,8 +6,9 @@ import os
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from itertools import islice
+from numbers import Real
 from types import NoneType
-from typing import Any, Literal, TypeVar, Unpack
+from typing import Any, Literal, TypeVar, Unpack, cast
 
 import numpy as np
 
@@ -21,10 +22,19 @@ from gicsolve._model.sizes import check_size
 from gicsolve._model.spelling import option
 from gicsolve._text.wording import counted
 
+from .arrays import by_label, counts_from_zero, is_frame, is_series
 from .line_numbers import skips_a_line
 from .load_table import load_table
 from .readers.rows import read_rows
-from .readers.values import as_list, class_names, distinct_names, in_order, is_nan, name_of, number_by_equality
+from .readers.values import (
+    as_list,
+    check_comparable,
+    class_names,
+    distinct_names,
+    in_order,
+    name_of,
+    number_by_equality,
+)
 from .reading import OF_FILES, Reading, checked
 from .tables.roles import COLUMN_LISTS, ONE_COLUMN
 
@@ -37,10 +47,13 @@ _SEVERAL_ANSWERS = (list, set, frozenset)
 def from_table(table: Any, **options: Unpack[Reading]) -> Instance:
     """Return the instance with a concept for each row and a test for each column, read as `load` reads a file.
 
-    `table` is a DataFrame, a 2-D array, a list of rows, a list of dicts, or a mapping from names to rows. A DataFrame's
-    index holds the names, unless it just counts from 0, or is unnamed and numeric beside a column of names. Arrays and
-    lists have no header unless `header=True`. A dict within a dict gives columns such as "results.smell".
-    None is unknown, NaN is a blank, and a list or a set holds several states.
+    `table` is a DataFrame, a 2-D or structured array, a list of rows or of dicts, or a mapping from names to rows. For
+    a mapping of columns, give `transpose=True`. A DataFrame's index holds the names, unless it just counts from 0, or
+    is unnamed and numeric beside a column of names. Arrays and lists have no header unless `header=True`. A dict within
+    a dict gives columns such as "results.smell". A list or a set holds several states.
+
+    None is unknown. NaN is a blank, which beside a single other value may mean no. As pandas turns None into NaN, give
+    `blank="unknown"` for values that are missing.
 
     >>> from_table({"owl": {"flies": "yes", "legs": 2}, "cat": {"flies": "no", "legs": 4}}).query_names
     ('flies', 'legs')
@@ -57,6 +70,11 @@ def from_table(table: Any, **options: Unpack[Reading]) -> Instance:
         raise InputError(f"expected rows of cells, found {type(table).__name__}; read a file with load", place=name)
     if hasattr(table, "columns") and any(isinstance(label, int) for label in table.columns):
         options = _labels_first(options)
+    if is_frame(table) and options.get("header") is False and not counts_from_zero(table.columns):
+        cause = "a DataFrame's column labels are its header; if they are data, have pandas read it with header=None"
+        raise InputError(cause, place=option("header", False))
+    if is_frame(table) and hasattr(table, "index") and not options.get("transpose"):
+        table = _with_named_levels(table, options)
     if isinstance(table, Iterator):  # it is read again after each doubt
         table = as_list(table, f"{name}: the table")
     return load_table(lambda given: read_rows(table, name, "Python data", given), options, name)
@@ -73,6 +91,13 @@ def _labels_first(options: Reading) -> Reading:
     return checked(given)
 
 
+def _with_named_levels(frame: Any, options: Mapping[str, Any]) -> Any:
+    """Return the DataFrame with a last column for each level of its index that an option names."""
+    named = [options.get(key) for key in ONE_COLUMN] + [each for key in COLUMN_LISTS for each in options.get(key, ())]
+    levels = [level for level in frame.index.names if isinstance(level, str) and level in named and level not in frame]
+    return frame.assign(**{level: frame.index.get_level_values(level) for level in levels}) if levels else frame
+
+
 def from_sets(
     sets: Iterable[Iterable[Hashable]] | Mapping[Any, Iterable[Hashable]],
     *,
@@ -86,13 +111,19 @@ def from_sets(
     >>> from_sets([set(), {1}, {1, 2}]).concepts
     ('{}', '{1}', '{1, 2}')
     """
+    if is_frame(sets):
+        raise InputError("expected sets, found a DataFrame; see from_table", place=name)
+    if is_series(sets) and not counts_from_zero(cast(Any, sets).index):
+        sets = by_label(sets, name)
     given = as_list(sets.values() if isinstance(sets, Mapping) else sets, f"{name}: the sets")
+    listed = [as_list(one, f"{name}: set {number}") for number, one in enumerate(given, 1)]
     try:
-        members = [frozenset(as_list(one, f"{name}: set {number}")) for number, one in enumerate(given, 1)]
+        members = [frozenset(one) for one in listed]
         union = frozenset[Hashable]().union(*members)
         ground = in_order(union) if points is None else list(dict.fromkeys(as_list(points, f"{name}: the points")))
     except TypeError as error:
         raise InputError(f"a point must be hashable: {error}", place=name) from None
+    _check_sets(given, listed, union, name)
     if stray := in_order(union.difference(ground)):
         raise InputError(f"a set holds {stray[0]!r}, which is not among the points", place=name)
     check_size(len(members), len(ground), name)
@@ -110,6 +141,20 @@ def from_sets(
         names = ["{" + ", ".join(point_names[index] for index in indices) + "}" for indices in inside]
     labels = [Answers(("0", "1"), row) for row in table]
     return _noting_merges(build_instance(name, names, points=point_names, labels=labels))
+
+
+def _check_sets(given: Sequence[object], listed: Sequence[list[Hashable]], union: Set[Hashable], place: str) -> None:
+    """Refuse what can be iterated, but does not list its points. `listed` has what each of those `given` yields."""
+    has_words = any(isinstance(point, str) and len(point) > 1 for point in union)
+    is_binary = union <= {0, 1}
+    for number, (one, points) in enumerate(zip(given, listed, strict=True), 1):
+        at = f"{place}: set {number}"
+        if isinstance(one, str) and len(one) > 1 and has_words:
+            raise InputError(f"{one!r:.40} would be a set of letters; put it in a list", place=at)
+        values = one.values() if isinstance(one, Mapping) else ()
+        has_zeros = any(isinstance(value, Real | np.bool_) and not value for value in values)
+        if has_zeros or (is_binary and len(set(points)) < len(points)):
+            raise InputError("it looks like a row of 0s and 1s, and not a list of points; see from_table", place=at)
 
 
 def from_function(
@@ -164,6 +209,7 @@ def from_graph(
     A vertex's "cost" attribute prices its query.
     Under "neighbourhoods" the concepts are the closed neighbourhoods, and a query asks whether a vertex is inside.
     Under "distances" a vertex is hidden, and a query gives the distance to it, by the edge attribute `weight` if any.
+    An edge without it has length 1. Directed edges lead out of a neighbourhood's centre, or out of the vertex asked.
 
     >>> import networkx
     >>> from_graph(networkx.cycle_graph(5), "distances")
@@ -215,8 +261,7 @@ def _outputs(
         if not lists[-1]:
             raise InputError("it is empty, and every concept needs an acceptable output", place=where)
     firsts, indices = number_by_equality(output for outputs in lists for output in outputs)
-    if any(map(is_nan, firsts)):
-        raise InputError("outputs_of gave NaN, which is not equal to itself", place=place)
+    check_comparable(firsts, "outputs_of", "leave it out", place)
     names = distinct_names(firsts)
     if "" in names:
         raise InputError("outputs_of gave an output whose name is empty", place=place)
@@ -243,9 +288,9 @@ def _name_answers(given: Iterable[Any], place: str) -> tuple[list[str], dict[Any
     try:
         values = in_order(dict.fromkeys(given))
     except TypeError as error:
-        raise InputError(f"an answer must be hashable: {error}", place=place) from None
-    if any(map(is_nan, values)):
-        raise InputError("an answer is NaN, which is not equal to itself; return None if it is unknown", place=place)
+        advice = "return a tuple for one answer with several parts, or a set of possible answers"
+        raise InputError(f"an answer must be hashable ({error}); {advice}", place=place) from None
+    check_comparable(values, "answer", "return None if it is unknown", place)
     names = distinct_names(values)
     if names in (["0"], ["1"]):  # A point of a binary class has both labels, even if no concept takes one of them.
         return ["0", "1"], {values[0]: int(names[0])}

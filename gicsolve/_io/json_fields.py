@@ -11,6 +11,8 @@ from typing import Any, TypeVar
 
 from gicsolve._model.errors import InputError, unknown_name
 
+from .arrays import plain_values
+
 _T = TypeVar("_T")
 _KINDS = {dict: "an object", list: "a list", str: "a string", bool: "true or false"}
 
@@ -51,7 +53,7 @@ def as_json_data(value: object, place: str) -> Any:
         if isinstance(item, Fraction | Decimal):
             return str(item)
         if hasattr(item, "tolist"):
-            return item.tolist()
+            return plain_values(item)
         if isinstance(item, set | frozenset):
             return sorted(item, key=str)
         return [plain(each) for each in item] if isinstance(item, list | tuple | range) else item

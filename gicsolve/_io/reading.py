@@ -15,6 +15,7 @@ from gicsolve._model.files import FilePath
 from gicsolve._model.options import Option
 from gicsolve._model.spelling import option
 
+from .arrays import by_label, is_frame, is_series
 from .names import Name, Names, listed
 
 _PYTHON_ONLY = Option("As in an instance file.", has_flag=False)
@@ -211,11 +212,15 @@ def checked(options: Mapping[str, Any]) -> Reading:
 
 def _checked_value(key: str, value: Any) -> Any:
     declared = OPTIONS[key]
-    if hasattr(value, "to_dict") and Mapping in declared.types:  # a pandas Series
-        value = value.to_dict()
+    if is_frame(value) and key in ("costs", "priors", "known", "rates"):
+        raise InputError("expected a mapping or a Series, indexed by name, and found a DataFrame", place=key)
+    if hasattr(value, "to_dict") and Mapping in declared.types:
+        value = by_label(value, key) if is_series(value) else value.to_dict()
     if not isinstance(value, declared.types):
         kinds = " or ".join(kind.__name__ for kind in declared.types)
         raise InputError(f"expected {kinds}, found {value!r:.60}", place=key)
+    if key == "known" and any(answer is None for answer in cast(Mapping[str, object], value).values()):
+        raise InputError("None is no answer; leave out a test whose answer is unknown", place=key)
     if declared.choices and value not in declared.choices:
         raise unknown_name("choice", value, declared.choices, key)
     return listed(cast(Names, value)) if declared.is_list else value

@@ -12,7 +12,7 @@ import dataclasses
 import inspect
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container, Mapping
 from functools import cache, update_wrapper
 from typing import Any, Literal, NamedTuple, ParamSpec, Protocol, TypeAlias, TypeVar, get_args, get_type_hints
 
@@ -132,17 +132,22 @@ class PublicFunction(Protocol[_Source, _Keywords, _Returned]):
 
 
 def takes_options(
-    options_class: Callable[_Keywords, _Options],
+    options_class: Callable[_Keywords, _Options], elsewhere: Mapping[str, Container[str]]
 ) -> Callable[[Callable[[_Source, _Options], _Returned]], PublicFunction[_Source, _Keywords, _Returned]]:
     """Turn `function(source, options)` into `function(source, *, keyword=default, ...)`.
 
     Type checkers, `help()` and `inspect.signature` all see the keywords, and the docstring gains their help.
+    `elsewhere` has the keywords that belong in other calls, under the way to write each call, with {} for the keyword.
     """
     assert isinstance(options_class, type)
     declared = declared_options(options_class)
 
     def decorate(function: Callable[[_Source, _Options], _Returned]) -> PublicFunction[_Source, _Keywords, _Returned]:
         def public(source: _Source, *args: _Keywords.args, **kwargs: _Keywords.kwargs) -> _Returned:
+            for call, keywords in elsewhere.items():
+                if stray := [key for key in kwargs if key in keywords and key not in declared]:
+                    advice = call.format(f"{stray[0]}=...")
+                    raise TypeError(f"{function.__name__}() takes no {stray[0]!r}; write {function.__name__}({advice})")
             signature.bind(source, *args, **kwargs)  # a TypeError then speaks of this call, not of the class
             return function(source, options_class(*args, **kwargs))
 

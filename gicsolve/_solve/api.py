@@ -5,11 +5,16 @@ To add a job, declare its options in `options.py`, write it as a module of `jobs
 
 from __future__ import annotations
 
+import inspect
+from collections.abc import Container
+
 from gicsolve._io.load import Source, load
+from gicsolve._io.reading import OPTIONS
 from gicsolve._model.errors import UnsupportedError
 from gicsolve._model.files import check_outputs
+from gicsolve._model.goal import Goal
 from gicsolve._model.item_instance import ItemInstance
-from gicsolve._model.limits import Clock
+from gicsolve._model.limits import Clock, Limits
 from gicsolve._model.options import spell_setting, takes_options
 from gicsolve._model.result import Result
 from gicsolve._text.plots import check_plot
@@ -45,7 +50,14 @@ _WAYS_TO_SEARCH = {
 }
 
 
-@takes_options(SolveOptions)
+_KEYWORDS_ELSEWHERE: dict[str, Container[str]] = {
+    "source, limits=Limits({})": inspect.signature(Limits).parameters,
+    "source, goal=Goal({})": inspect.signature(Goal).parameters,
+    "load(source, {})": OPTIONS,
+}
+
+
+@takes_options(SolveOptions, _KEYWORDS_ELSEWHERE)
 def solve(source: Source, options: SolveOptions) -> Result:
     """Return the best strategy for the goal. By default its value is the cost complexity: the least worst case.
 

@@ -34,6 +34,45 @@ def test_data_frames():
     assert from_table(pandas.read_csv(io.StringIO(ticks))) == read(ticks)
 
 
+def test_short_floats_are_read_as_they_print():
+    pandas = pytest.importorskip("pandas")
+    sizes = pandas.DataFrame({"x1": [0.1, 0.2, None]})
+    meant = from_table(sizes, once="x1")
+    for short in (sizes.astype("float32"), sizes.astype("Float32"), sizes.to_numpy("float32")):
+        assert from_table(short, once="x1") == meant
+    costs = pandas.Series({"x2": 0.3, "x1": 0.1}, dtype="float32")
+    assert solve(load("cube:n=2", costs=costs)).value == Fraction(2, 5)
+
+
+def test_labels_and_missing_values_of_pandas():
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.DataFrame({"a": [1, 0, 0], "b": [0, 1, 0]}, index=pandas.Index(["owl", "hen", "cat"], name="kind"))
+    meant = from_table(frame)
+    assert from_table({"owl": frame.iloc[0], "hen": frame.iloc[1, ::-1], "cat": frame.iloc[2]}) == meant
+    assert from_table(frame.to_dict("series"), transpose=True) == from_table(frame.to_records()) == meant
+    assert from_table(frame, class_column="kind").classes == ("owl", "hen", "cat")
+    assert from_table(frame.reset_index(drop=True), transpose=True).concepts == ("a", "b")
+    assert from_sets(pandas.Series({"a": {1}, "b": {2}})).concepts == ("a", "b")
+    gap = frame.assign(a=pandas.array([True, True, None], dtype="boolean"))
+    assert (solve(from_table(gap)).value, solve(from_table(gap, blank="no")).value) == (float("inf"), 2)
+    for call, message in [
+        (lambda: load(meant, priors=pandas.Series(1, [*frame.index, "owl"])), "'owl' appears more than once"),
+        (lambda: load(meant, costs=frame), "found a DataFrame"),
+        (lambda: from_table(frame, header=False), "header=None"),
+        (lambda: from_table(frame.a), "to_frame"),
+        (lambda: from_table(frame.groupby("a")), "holds a DataFrame"),
+        (lambda: from_sets(frame), "from_table"),
+        (lambda: from_function([1], [1], lambda h, q: pandas.NA), "return None"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            call()
+
+
+def test_ranges_and_bytes_in_cells():
+    assert cells(from_table([[range(1, 3)], [2], [[3, np.nan]]]), "x1") == ["1|2", "2", "1|2"]
+    assert cells(from_table([[b"y"], [b"n"], [b"?"]]), "x1") == cells(from_table([["y"], ["n"], [None]]), "x1")
+
+
 def test_sets():
     singletons = from_sets({frozenset({x}) for x in (10, 2, 3)}, points=[2, 3, 10, 11])
     assert (singletons.concepts, singletons.points) == (("{2}", "{3}", "{10}"), ("2", "3", "10", "11"))
@@ -161,6 +200,14 @@ def test_measurements_in_lists_are_not_taken_for_states():
     ("make", "message"),
     [
         (lambda: from_graph(networkx.path_graph(3), "distances", weight="km"), "no edge has the attribute 'km'"),
+        (lambda: from_table({"colour": ["red", "red", "blue"], "legs": [2, 2, 4]}), "transpose=True"),
+        (lambda: from_function([1, 2], [1], lambda h, q: (bit for bit in "01")), "gave a generator"),
+        (lambda: from_function([1, 2], [1], max, class_of=lambda h: (1, float("nan"))), "not equal to itself"),
+        (lambda: from_sets(np.eye(3)), "row of 0s and 1s"),
+        (lambda: from_sets([{"x": 1, "y": 0}]), "row of 0s and 1s"),
+        (lambda: from_sets({"flu": "fever", "cold": ["cough"]}), "set of letters"),
+        (lambda: load("cube:n=1", known={"x1": None}), "None is no answer"),
+        (lambda: load("cube:n=1", rates={"x1": {0.2, 0.1}}), "in that order"),
         (lambda: from_items(2, [{1: 10**400}], abs), "expected a whole number"),
         (lambda: load({"concepts": {1: [0], "1": [1]}}), "'1' appears 2 times"),
     ],

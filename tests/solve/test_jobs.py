@@ -53,6 +53,12 @@ def test_a_new_option_is_refused_by_name():
         gicsolve.solve("warmuth", colour=2)
 
 
+@pytest.mark.parametrize(("keyword", "call"), [("time_limit", "Limits"), ("delta", "Goal"), ("costs", "load")])
+def test_a_keyword_of_another_call_is_sent_there(keyword, call):
+    with pytest.raises(TypeError, match=rf"{call}\(.*{keyword}="):
+        gicsolve.solve("warmuth", **{keyword: 1})
+
+
 @examples(150)
 @given(SMALL, ERRORS, st.integers(0, 12))
 def test_asking_everything_bounds_the_cost_wherever_that_is_finite(game, errors, pick):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -103,8 +103,8 @@ class _Changes:
             self._set_cost_unit(options["cost_unit"] or "")
         for name, given in (options.get("rates") or {}).items():
             place = f"rates: {quoted(name)}"
-            if len(expect(as_json_data(given, "rates"), list, place)) != 2:
-                raise InputError("expected its rates of false alarms and of misses", place=place)
+            if isinstance(given, Set) or len(expect(as_json_data(given, "rates"), list, place)) != 2:
+                raise InputError("expected its rates of false alarms and of misses, in that order", place=place)
             self._set_rates(names, RateEntry(place, name, *given))
         if "rates" in self.record:
             self.remarks.append(f"false alarms and misses for {counted(len(self.record['rates']), 'test')}")

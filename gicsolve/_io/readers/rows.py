@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Number
@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from gicsolve._io.arrays import by_label, counts_from_zero, has_short_floats, is_frame, is_series, plain_values
 from gicsolve._io.grid import Cell, Grid
 from gicsolve._io.names import fold
 from gicsolve._io.reading import Reading
@@ -20,7 +21,8 @@ from gicsolve._text.wording import quoted
 
 from .values import as_list, is_nan, name_of
 
-_COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)  # a cell of these kinds holds several states
+_COLLECTIONS = (list, tuple, set, frozenset, range, np.ndarray)  # a cell of these kinds holds several states
+_FLOATS = (float, np.floating)
 DEEPEST = 8  # records within records
 
 
@@ -36,8 +38,12 @@ class _Table:
 
 def read_rows(data: Any, place: str, kind: str, options: Reading) -> Grid:
     """Turn rows of objects into cells. `kind` says, for the notes, where they came from."""
-    if hasattr(data, "columns") and hasattr(data, "to_numpy"):
-        table = _from_frame(data, transpose=bool(options.get("transpose")))
+    if is_frame(data):
+        table = _from_frame(data, options)
+    elif isinstance(data, np.ndarray) and data.dtype.names and data.ndim == 1:
+        check_size(len(data), len(data.dtype.names), place)
+        fields = [plain_values(data[field]) for field in data.dtype.names]
+        table = _Table(zip(*fields, strict=True), list(data.dtype.names))
     elif isinstance(data, Mapping):
         table = _Table(data.values(), names=[name_of(key) for key in data])
     else:
@@ -63,17 +69,32 @@ def read_rows(data: Any, place: str, kind: str, options: Reading) -> Grid:
     return Grid(place, rows, lines, [kind], "row", header=has_header, names=table.names, weak_names=table.weak_names)
 
 
-def _from_frame(frame: Any, *, transpose: bool) -> _Table:
+def _from_frame(frame: Any, options: Reading) -> _Table:
     """Take a DataFrame apart. Its index names the rows, unless it only counts them."""
     headings = [name_of(label) for label in frame.columns]
     index = getattr(frame, "index", None)
     if index is None:  # as in Polars
         return _Table(frame.to_numpy(), headings)
+    cells = frame.to_numpy(dtype=object, copy=True)
+    for position, (_, column) in enumerate(frame.items()):
+        if has_short_floats(column):
+            cells[:, position] = plain_values(column)
+        elif column.dtype.kind in "biu" and "blank" not in options:  # a nullable type, whose NA is neither 0 nor False
+            cells[column.isna().to_numpy(), position] = None
     is_numbers = index.name is None and index.dtype.kind in "iu"
-    table = _Table(frame.to_numpy(dtype=object), headings, weak_names=is_numbers)
-    if not (is_numbers and (transpose or list(index) == list(range(len(index))))):
+    if options.get("transpose"):
+        is_numbers = is_numbers and (frame.empty or _may_name_tests(frame.iloc[:, 0]))
+    table = _Table(cells, headings, weak_names=is_numbers)
+    if not (is_numbers and (options.get("transpose") or counts_from_zero(index))):
         table.names = [name_of(label) for label in index]
     return table
+
+
+def _may_name_tests(column: Any) -> bool:
+    """Tell whether a column holds words, or numbers that could be codes. If not, it is a candidate."""
+    if column.dtype.kind not in "biuf":
+        return True
+    return bool(column.is_unique and all(number >= 1 and number % 1 == 0 for number in column.dropna()))
 
 
 def _as_records(rows: Any, place: str) -> list[Any]:
@@ -81,8 +102,11 @@ def _as_records(rows: Any, place: str) -> list[Any]:
         if rows.ndim != 2:
             raise InputError(f"expected an array of two dimensions, found {rows.ndim}", place=place)
         check_size(rows.shape[0], rows.shape[1], place)
-        rows = rows.tolist()
-    return as_list(rows, f"{place}: the table")
+        rows = plain_values(rows)
+    records = as_list(rows, f"{place}: the table")
+    if all(map(is_series, records)) and not all(counts_from_zero(record.index) for record in records):
+        return [by_label(record, f"{place}: row {number}") for number, record in enumerate(records, 1)]
+    return records
 
 
 def _align(records: Sequence[Mapping[Any, Any]], place: str) -> tuple[list[str], list[list[Any]]]:
@@ -111,6 +135,9 @@ def _values_of(records: Sequence[Any], place: str) -> Iterator[tuple[list[Any], 
         at = f"{place}: row {number}"
         if isinstance(record, Set | Mapping):
             raise InputError(f"it is a {type(record).__name__}, not a row of cells; see from_sets", place=at)
+        if not isinstance(record, Iterable):
+            advice = "put a single record in a list, and turn a Series with to_frame()"
+            raise InputError(f"it is the value {record!r:.40}, not a row of cells; {advice}", place=at)
         yield as_list(record, at), at
 
 
@@ -156,18 +183,24 @@ class _Speller:
             return None
         if not isinstance(value, _COLLECTIONS):
             return self._spell(value, place)
-        parts = [int(part) if isinstance(part, float) and part.is_integer() else part for part in as_list(value, place)]
-        if any(isinstance(part, float | Decimal) for part in parts):  # a measurement, to be questioned as in a file
-            return f"[{', '.join(map(str, parts))}]"
-        if any(part is None for part in parts):
+        parts = [
+            int(part) if isinstance(part, _FLOATS) and part.is_integer() else part for part in as_list(value, place)
+        ]
+        if any(part is None or is_nan(part) for part in parts):
             return None
+        if any(isinstance(part, (*_FLOATS, Decimal)) for part in parts):  # a measurement, to be questioned as in a file
+            return f"[{', '.join(map(str, parts))}]"
         return tuple(self._spell(part, place) for part in parts) or ""
 
     def _spell(self, value: Any, place: str) -> str:
         if isinstance(value, Mapping):
             raise InputError(f"a cell holds the record {quoted(value)}; give each of its fields a column", place=place)
-        if is_nan(value) or type(value).__name__ == "NAType":  # The second is the missing value of pandas.
+        if isinstance(value, Iterator) or hasattr(value, "iloc"):
+            raise InputError(f"a cell holds a {type(value).__name__}; give a value, or a list of states", place=place)
+        if is_nan(value):
             return ""
+        if isinstance(value, bytes):
+            value = value.decode(errors="backslashreplace")
         try:
             if value not in self.spellings:
                 self.spellings[value] = self._new_spelling(value, place)

@@ -5,7 +5,7 @@ Objects are the same if they are equal, whatever they print as. So 1, 1.0 and Tr
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from numbers import Real
 from typing import Any, TypeVar
@@ -92,9 +92,21 @@ def number_by_equality(values: Iterable[Any]) -> tuple[list[Any], list[int]]:
 
 
 def is_nan(value: object) -> bool:
-    """Return whether the object is a "not a number", which is not even equal to itself."""
+    """Return whether the object is a "not a number" or the NA of pandas, which are not even equal to themselves."""
     unequal = value != value
-    return isinstance(unequal, bool | np.bool_) and bool(unequal)
+    return bool(unequal) if isinstance(unequal, bool | np.bool_) else type(value).__name__ == "NAType"
+
+
+def check_comparable(values: Iterable[object], source: str, if_nan: str, place: str) -> None:
+    """Refuse what never equals its like, and so would tell all concepts apart. `source` says what gave it."""
+    for value in values:
+        if isinstance(value, tuple | frozenset):
+            check_comparable(value, source, "put a word in its place", place)
+        elif isinstance(value, Iterator):
+            cause = f"{source} gave a {type(value).__name__} object, which is equal to no other"
+            raise InputError(f"{cause}; make a tuple or a set of it", place=place)
+        elif is_nan(value):
+            raise InputError(f"{source} gave {value}, which is not equal to itself; {if_nan}", place=place)
 
 
 def class_names(given: Sequence[Any], place: str) -> list[str]:
@@ -105,7 +117,6 @@ def class_names(given: Sequence[Any], place: str) -> list[str]:
             advice = "if any member of it will do, use outputs_of; if the whole set is its class, return a frozenset"
             raise InputError(f"{cause}; {advice}", place=place)
     firsts, indices = number_by_equality(given)
-    if any(map(is_nan, firsts)):
-        raise InputError("class_of gave NaN, which is not equal to itself; give every concept a class", place=place)
+    check_comparable(firsts, "class_of", "give every concept a class", place)
     names = distinct_names(firsts)
     return [names[index] for index in indices]

@@ -93,7 +93,7 @@ def header_like_data(schema: Schema) -> list[Doubt]:
         return [Doubt(rows.at(header), "it looks like data, not like the names of tests", choices)]
     if body.header is None or body.declared or schema.options.get("transpose"):
         return []
-    if body.names and fold(body.names[0]) in ("name", "names"):
+    if body.names and (fold(body.names[0]) in ("name", "names") or _kinds_go_by_row(schema)):
         choices = [choose("read a mapping of columns", transpose=True), choose("keep it as a row", header=body.header)]
         return [Doubt(body.place, f"its keys name rows, but {quoted(body.names[0])} looks like a column", choices)]
     if body.header or body.names is not None:
@@ -101,6 +101,26 @@ def header_like_data(schema: Schema) -> list[Doubt]:
     if fold(text_of(rows.columns[0].cell(0))) == "name" or (len(body.rows) > 2 and stands_out(rows.columns, 0)):
         return [Doubt(body.at(0), "it looks like the names of tests", either("header", True, False))]
     return []
+
+
+def _kinds_go_by_row(schema: Schema) -> bool:
+    """Tell whether each row holds only numbers, only truth values or only words, and the rows differ in that."""
+    body = schema.body
+    if len(schema.rows.columns) < 3 or schema.options.keys() & {"cost_row", "ignore_rows"}:
+        return False
+    kinds: set[str] = set()
+    for row in body.rows[1 if body.header else 0 :][:NEAR]:
+        own = {_kind_of(text_of(cell)) for cell in row} - {""}
+        if len(own) > 1:
+            return False
+        kinds |= own
+    return len(kinds) > 1
+
+
+def _kind_of(text: str) -> str:
+    if text in ("True", "False"):
+        return "truth value"
+    return "number" if is_number(text) else "word" if text[:1].isalpha() else ""
 
 
 def _is_like_data(top: Sequence[Cell], rows: Rows) -> bool:
