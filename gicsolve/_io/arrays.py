@@ -1,5 +1,6 @@
 """The values in NumPy's arrays and pandas' Series, as Python's own. Neither library is imported here."""
 
+from collections.abc import Container
 from typing import Any
 
 from gicsolve._model.errors import InputError
@@ -16,6 +17,14 @@ def is_series(data: object) -> bool:
 def counts_from_zero(labels: Any) -> bool:
     """Tell whether the labels are those that pandas makes up."""
     return list(labels) == list(range(len(labels)))
+
+
+def with_index_levels(table: Any, wanted: Container[object]) -> Any:
+    """Return a DataFrame with a last column for each wanted level of its index, and any other table as it is."""
+    if not (is_frame(table) and hasattr(table, "index")):
+        return table
+    levels = [level for level in table.index.names if isinstance(level, str) and level in wanted and level not in table]
+    return table.assign(**{level: table.index.get_level_values(level) for level in levels}) if levels else table
 
 
 def has_short_floats(array: Any) -> bool:

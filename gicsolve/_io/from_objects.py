@@ -22,7 +22,7 @@ from gicsolve._model.sizes import check_size
 from gicsolve._model.spelling import option
 from gicsolve._text.wording import counted
 
-from .arrays import by_label, counts_from_zero, is_frame, is_series
+from .arrays import by_label, counts_from_zero, is_frame, is_series, with_index_levels
 from .line_numbers import skips_a_line
 from .load_table import load_table
 from .readers.rows import read_rows
@@ -73,8 +73,8 @@ def from_table(table: Any, **options: Unpack[Reading]) -> Instance:
     if is_frame(table) and options.get("header") is False and not counts_from_zero(table.columns):
         cause = "a DataFrame's column labels are its header; if they are data, have pandas read it with header=None"
         raise InputError(cause, place=option("header", False))
-    if is_frame(table) and hasattr(table, "index") and not options.get("transpose"):
-        table = _with_named_levels(table, options)
+    if not options.get("transpose"):
+        table = with_index_levels(table, _named_columns(options))
     if isinstance(table, Iterator):  # it is read again after each doubt
         table = as_list(table, f"{name}: the table")
     return load_table(lambda given: read_rows(table, name, "Python data", given), options, name)
@@ -91,11 +91,8 @@ def _labels_first(options: Reading) -> Reading:
     return checked(given)
 
 
-def _with_named_levels(frame: Any, options: Mapping[str, Any]) -> Any:
-    """Return the DataFrame with a last column for each level of its index that an option names."""
-    named = [options.get(key) for key in ONE_COLUMN] + [each for key in COLUMN_LISTS for each in options.get(key, ())]
-    levels = [level for level in frame.index.names if isinstance(level, str) and level in named and level not in frame]
-    return frame.assign(**{level: frame.index.get_level_values(level) for level in levels}) if levels else frame
+def _named_columns(options: Mapping[str, Any]) -> list[object]:
+    return [options.get(key) for key in ONE_COLUMN] + [each for key in COLUMN_LISTS for each in options.get(key, ())]
 
 
 def from_sets(

@@ -15,6 +15,7 @@ from gicsolve._model.spelling import option
 from gicsolve._text.wording import DASHES, NO_WORDS, counted, some
 
 from .advice import read_or_advise
+from .arrays import with_index_levels
 from .grid import Cell, Grid, text_of
 from .names import Finder, fold, tidy
 from .numerals import decimal_style
@@ -60,6 +61,8 @@ class Specimens:
             place = "table"
             if stray := sorted(options.keys() & OF_FILES):
                 raise InputError(f"{option(stray[0])} is for files, and this is none", place=place)
+            if not options.get("transpose"):
+                table = with_index_levels(table, wanted.tests)
             read_cells = partial(read_rows, table, place, "Python data")
         read_or_advise(lambda given: self._read(read_cells(given), wanted, given), options, place)
 

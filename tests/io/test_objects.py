@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from table_samples import CLEAN, cells, read
 
-from gicsolve import InputError, from_function, from_graph, from_items, from_sets, from_table, load, solve
+from gicsolve import InputError, apply, from_function, from_graph, from_items, from_sets, from_table, load, solve
 
 
 def test_rows_arrays_and_mappings():
@@ -53,10 +53,13 @@ def test_labels_and_missing_values_of_pandas():
     assert from_table(frame, class_column="kind").classes == ("owl", "hen", "cat")
     assert from_table(frame.reset_index(drop=True), transpose=True).concepts == ("a", "b")
     assert from_sets(pandas.Series({"a": {1}, "b": {2}})).concepts == ("a", "b")
+    assert [row["candidates"] for row in apply(solve(meant), frame.set_index("a")).rows] == [(n,) for n in frame.index]
     gap = frame.assign(a=pandas.array([True, True, None], dtype="boolean"))
-    assert (solve(from_table(gap)).value, solve(from_table(gap, blank="no")).value) == (float("inf"), 2)
+    assert from_table(gap) == from_table(frame.assign(a=[True, True, None]))
+    assert from_table(gap, blank="no") == from_table(frame.assign(a=[True, True, False]))
     for call, message in [
         (lambda: load(meant, priors=pandas.Series(1, [*frame.index, "owl"])), "'owl' appears more than once"),
+        (lambda: from_table(frame.assign(b=["red", "red", "blue"]).to_dict()), "transpose=True"),
         (lambda: load(meant, costs=frame), "found a DataFrame"),
         (lambda: from_table(frame, header=False), "header=None"),
         (lambda: from_table(frame.a), "to_frame"),
@@ -69,7 +72,7 @@ def test_labels_and_missing_values_of_pandas():
 
 
 def test_ranges_and_bytes_in_cells():
-    assert cells(from_table([[range(1, 3)], [2], [[3, np.nan]]]), "x1") == ["1|2", "2", "1|2"]
+    assert cells(from_table([[range(1, 3)], [3], [[3, np.nan]]]), "x1") == ["1|2", "3", "1|2|3"]
     assert cells(from_table([[b"y"], [b"n"], [b"?"]]), "x1") == cells(from_table([["y"], ["n"], [None]]), "x1")
 
 

@@ -105,11 +105,10 @@ def header_like_data(schema: Schema) -> list[Doubt]:
 
 def _kinds_go_by_row(schema: Schema) -> bool:
     """Tell whether each row holds only numbers, only truth values or only words, and the rows differ in that."""
-    body = schema.body
-    if len(schema.rows.columns) < 3 or schema.options.keys() & {"cost_row", "ignore_rows"}:
+    if len(schema.rows.columns) < 3:
         return False
     kinds: set[str] = set()
-    for row in body.rows[1 if body.header else 0 :][:NEAR]:
+    for row in schema.body.rows[:NEAR]:
         own = {_kind_of(text_of(cell)) for cell in row} - {""}
         if len(own) > 1:
             return False
