@@ -78,6 +78,8 @@ class _Conclusions:
 
     def check(self, end: End, alive: Sequence[int]) -> None:
         said = fold(end.conclusion or "")
+        if said not in self._known:
+            said = re.sub(r"^replace (the )?|[.!]$", "", said)
         named = {said}
         if said not in self._known:
             named = {part.strip() for part in re.split(r" or |[|,;=]", said)}

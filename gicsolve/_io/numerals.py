@@ -26,7 +26,8 @@ _STYLES = {  # a number with each decimal mark
     for style, mark, group in (("point", r"\.", ","), ("comma", ",", r"\."))
 }
 _NUMBER = rf"[+-]?(?:\d+(?:(?:[.,]|{_GROUP}(?=\d{{3}}))\d+)*|\.\d+)(?:[eE][+-]?\d{{1,3}})?"  # in either style
-_UNIT = r"(?: ?(?P<unit>(?:[^\W\d_]|[%°$€£¥]){1,12}(?:/[^\W\d_]{1,4})?))?"
+PER_TIME = r"(?:/|per )(?:s|min|h|hr|hour|day|week|month|yr|year)"
+_UNIT = rf"(?: ?(?P<unit>(?:[^\W\d_]|[%°$€£¥]){{1,12}}(?:/[^\W\d_]{{1,4}})?|{PER_TIME}))?"
 _THROUGH = r"(?:-|–|—|~|\.\.\.?|//|to)"
 _INNER = rf"{_NUMBER}(?: ?[-–] ?{_NUMBER})?"  # the usual values, between extremes such as those of (2-)3-5(-7)
 _FORMS = [
@@ -46,6 +47,7 @@ _FORMS = [
     )
 ]
 _FRACTION = re.compile(r"(?:([1-9]\d{0,8}) )?(0|[1-9]\d{0,8})/([1-9]\d{0,8})")
+_DURATION = re.compile(r"(\d{1,4}):([0-5]\d)(?::([0-5]\d))?")
 _PLAIN = re.compile(r"(-?(?:0|[1-9][0-9]{0,30}))(?:\.([0-9]{1,30}))?")  # read at once, in a third of the time
 # Units that are surely not two spellings of one, and a heading that ends with one of them: "Length (mm)".
 _SYMBOLS = ("nm", "μm", "mm", "cm", "dm", "m", "km", "ft", "mg", "g", "kg", "ml", "mV", "V", "kV", "mA", "ms", "s")
@@ -68,8 +70,14 @@ class Span(NamedTuple):
         >>> [Span(("1.5",), "cm").other_unit_in(heading) for heading in ("Petal (mm)", "Petal (cm)", "Petal (max)")]
         ['mm', '', '']
         """
-        match = self.unit in _SYMBOLS and _HEADING_UNIT.search(unicodedata.normalize("NFKC", heading))
-        return match[1] if match and match[1] != self.unit else ""
+        symbol = symbol_in(heading) if self.unit in _SYMBOLS else ""
+        return "" if symbol == self.unit else symbol
+
+
+def symbol_in(heading: str) -> str:
+    """Return the symbol of a unit with which a measurement's heading ends, if it has one."""
+    match = _HEADING_UNIT.search(unicodedata.normalize("NFKC", heading))
+    return match[1] if match else ""
 
 
 def _plain_digits(text: str) -> str:
@@ -206,15 +214,35 @@ def read_ends(span: Span, decimal: str | None, place: str) -> list[Fraction]:
     return ends
 
 
+def read_duration(text: str, heading: str) -> Span | None:
+    """Return 1:30:00 in minutes; and 1:30 too, if the heading says whether that is h:mm or m:ss.
+
+    >>> [read_duration("1:30", heading) for heading in ("Time (h:mm)", "mm:ss", "Time")]
+    [Span(ends=('90',), unit='min'), Span(ends=('3/2',), unit='min'), None]
+    """
+    match = _DURATION.fullmatch(text)
+    if match is None:
+        return None
+    minutes = 60 * int(match[1]) + int(match[2]) + Fraction(int(match[3] or 0), 60)
+    if match[3] or "h:m" in heading.casefold():
+        return Span((str(minutes),), "min")
+    return Span((str(minutes / 60),), "min") if "m:s" in heading.casefold() else None
+
+
+def is_amount(text: str) -> bool:
+    """Return whether a cell looks like a cost or a prior."""
+    return any((read_span(text), _DURATION.fullmatch(text), _FRACTION.fullmatch(text), text.casefold() == "inf"))
+
+
 def stated_units(heading: str, cells: Iterable[str]) -> list[Stated]:
     """Return the units of time or money that a column of numbers states, in its heading and in its cells."""
-    spans = ((text, read_span(text)) for text in cells)
+    spans = ((text, read_span(text) or read_duration(text, heading)) for text in cells)
     return [unit_of_heading(heading), *(Stated(text, known_unit(span.unit)) for text, span in spans if span)]
 
 
 def _check_one_unit(entries: Sequence[tuple[str, str]], spans: Sequence[Span | None], what: str, heading: str) -> None:
     """Refuse cells in different units. Beside 70%, 30 s or 1k, a bare number needs a heading that gives it the unit."""
-    understood = (*CURRENCIES, unit_of_heading(heading).unit)
+    understood = (*CURRENCIES, unit_of_heading(heading).unit, "%" if "%" in heading else "")
     first = bare = Stated("", "")
     for (place, text), span in zip(entries, spans, strict=True):
         if span and span.unit:
@@ -229,12 +257,18 @@ def read_amounts(
     entries: Sequence[tuple[str, str]], noun: str, decimal: str | None, source: Grid, heading: str = ""
 ) -> list[str]:
     """Return costs or priors, each given with its place, as plain numbers or "inf". They may share a unit."""
-    spans = [read_span(text) for _, text in entries]
+    is_cost = noun == "cost"
+    spans = [read_span(text) or (read_duration(text, heading) if is_cost else None) for _, text in entries]
     numbers = (span.ends[0] for span in spans if span)
     style = decimal_style(numbers, decimal, source.place, semicolons=source.semicolons)
     _check_one_unit(entries, spans, f"{noun}s", heading)
     amounts = []
     for (place, text), span in zip(entries, spans, strict=True):
+        if is_cost and not span and _DURATION.fullmatch(text):
+            cause = f"{quoted(text)} may be hours and minutes, or minutes and seconds; put h:mm or m:ss in the heading"
+            raise InputError(cause, place=place)
+        if is_cost and span and re.fullmatch(PER_TIME, span.unit):
+            raise InputError(f"{quoted(text)} is a rate; give what it costs once", place=place)
         number = read_quantity(span.ends[0] if span and len(span.ends) == 1 else text, style)
         if number is None and text.casefold() not in ("inf", "infinity"):
             raise InputError(

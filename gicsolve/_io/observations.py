@@ -16,7 +16,7 @@ from gicsolve._text.wording import NO_WORDS, YES_WORDS, quoted, some
 from .grid import Cell
 from .names import fold, tidy
 from .numerals import Span, read_ends, read_fraction, read_span
-from .tables.states import SYNONYMS, is_not_available, state_key
+from .tables.states import SYNONYMS, is_not_available, state_key, with_unit_by_number
 
 _BAR_OR_OR = r"\|| or "
 _SEPARATORS = (r"\|", _BAR_OR_OR, r"[|/,;]| or ")  # between the states of a list, the surest first
@@ -34,6 +34,8 @@ def find_answer(names: Sequence[str], text: object) -> int | None:
     if not alike and len(names) <= 2 and all(fold(name) in _YES_OR_NO for name in names):
         meant = _SURE_YES_OR_NO.get(str(state_key(tidy(text))))
         alike = [index for index, name in enumerate(names) if _YES_OR_NO[fold(name)] == meant]
+    if not alike and (with_unit := with_unit_by_number(names).get(state_key(tidy(text)))):
+        alike = [names.index(with_unit)]
     if not alike and fold(text) == "not applicable":  # for whatever reason
         alike = [index for index, name in enumerate(names) if name.startswith("not applicable")]
     return alike[0] if len(alike) == 1 else None

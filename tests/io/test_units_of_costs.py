@@ -101,4 +101,4 @@ def test_a_column_of_swaps_is_offered_as_one(heading):
 
 
 def test_only_tests_are_offered_as_tests(saved):
-    assert stop(FAULTS, costs=saved("Lamp,1\nFan,2\nTotal,3\n")).endswith("the choices are Lamp, Fan")
+    assert stop(FAULTS, costs=saved("Lamp,1\nFan,2\nMotor,3\n")).endswith("the choices are Lamp, Fan")

@@ -15,10 +15,9 @@ from gicsolve._io.names import Finder
 from gicsolve._io.observations import find_answer
 from gicsolve._io.reading import CHANGES, Reading
 from gicsolve._io.saved_reading import with_changes
-from gicsolve._io.tables.fault_free import FAULT_FREE
 from gicsolve._model.descriptions import legend_of
 from gicsolve._model.errors import InputError, UnsupportedError, inside
-from gicsolve._model.exact import INFINITY, read_weight, show_exact
+from gicsolve._model.exact import INFINITY, show_exact
 from gicsolve._model.instance import (
     Instance,
     check_rules,
@@ -35,7 +34,7 @@ from gicsolve._model.test import Test
 from gicsolve._text.terminal import plain
 from gicsolve._text.wording import counted, quoted, some
 
-from .costs import Entry, RateEntry, read_costs, read_priors
+from .costs import RateEntry, read_costs, read_priors
 from .known import fitting_concepts, in_words
 from .query_names import QueryNames
 from .rates import after_known, read_rate, with_rates
@@ -142,9 +141,6 @@ class _Changes:
         source = options["priors"]
         assert source is not None
         entries, unused = read_priors(source, lambda name: finder.get(name) is not None, options)
-        if "fault_free_prior" in options:
-            place = option("fault_free_prior")
-            entries.append(Entry(place, FAULT_FREE, read_weight(options["fault_free_prior"], place)))
         weights: dict[str, Fraction] = {}
         # A name that the list repeats is numbered, as the table's own repeated names are.
         for entry, numbered in zip(entries, make_unique(entry.name for entry in entries), strict=True):

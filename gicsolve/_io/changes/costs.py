@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 from gicsolve._io.grid import Grid, text_of
 from gicsolve._io.names import fold, tidy
-from gicsolve._io.numerals import read_amounts, read_fraction, read_span, stated_units
+from gicsolve._io.numerals import is_amount, read_amounts, stated_units
 from gicsolve._io.readers.files import read_side_file
 from gicsolve._io.reading import Reading
-from gicsolve._io.tables.vocabulary import refuse_lifetimes
+from gicsolve._io.tables.fault_free import FAULT_FREE, fault_free_prior
+from gicsolve._io.tables.vocabulary import refuse_lifetimes, suggests
 from gicsolve._io.units import Stated, known_unit, shared_unit
 from gicsolve._model.errors import InputError
 from gicsolve._model.exact import Exact, Number, read_cost, read_weight
@@ -75,7 +76,7 @@ class _NumberList:
     """
 
     def __init__(self, path: FilePath, noun: str, is_name: Callable[[str], bool], options: Reading):
-        self.grid = read_side_file(path, options.get("encoding"), with_units=noun == "cost")
+        self.grid = read_side_file(path, options.get("encoding"))
         self.noun, self.decimal = noun, options.get("decimal")
         rows, places = _upright(self.grid, is_name)
         names_in = Counter(position for row in rows for position, text in enumerate(row) if is_name(text))
@@ -85,7 +86,9 @@ class _NumberList:
         body = []
         for place, row in zip(places[start:], rows[start:], strict=True):
             is_comment = any(row) and row[0].startswith("#") and not is_name(row[0])
-            if any(row) and not is_comment:
+            name = "".join(row[self.name_column : self.name_column + 1])
+            is_total = not is_name(name) and suggests(name, "total")
+            if any(row) and not is_comment and not is_total:
                 self.places.append(place)
                 body.append(row)
         if not body:
@@ -96,7 +99,7 @@ class _NumberList:
         others = (position for position in range(self.width) if position != self.name_column)
         self.column = 0  # of the numbers, once `entries` has chosen it
         self.untaken = [position for position in others if any(row[position] for row in self.rows)]
-        self.numeric = {position for position in self.untaken if any(_is_amount(row[position]) for row in self.rows)}
+        self.numeric = {position for position in self.untaken if any(is_amount(row[position]) for row in self.rows)}
 
     def _padded(self, row: list[str]) -> list[str]:
         return [*row, *[""] * self.width][: self.width]
@@ -106,7 +109,7 @@ class _NumberList:
         heading, column = re.compile("|".join(_HEADINGS[self.noun]), re.IGNORECASE), self.name_column
         for index, row in enumerate(rows):
             before, after = row[:column], row[column + 1 :]
-            if any(map(_is_amount, before + after)):
+            if any(map(is_amount, before + after)):
                 return index
             if after and is_name(row[column]) and not any(map(heading.search, after)):
                 return index
@@ -138,7 +141,7 @@ class _NumberList:
         # Other numbers on a line are harmless only if both columns are headed. A bare 2,5 would else be read as 2.
         rivals = [position for position in self.untaken if not (is_clear and self.header[position])]
         for place, row in zip(self.places, self.rows, strict=True):
-            if any(_is_amount(row[position]) for position in rivals):
+            if any(is_amount(row[position]) for position in rivals):
                 cause = f'it has several numbers; head one column "{self.noun}", or quote a decimal comma as "2,5"'
                 raise InputError(cause, place=place)
             if not row[self.name_column] or row[column] in ("", "-"):
@@ -162,6 +165,8 @@ class _NumberList:
         """Take a column that gives each number's unit, if there is one, and return those units."""
         for position in self.headed(_COLUMN_OF_UNITS):
             cells = [row[position] for row in self.rows]
+            if self.noun == "prior":
+                cells = [re.sub(r"(?i)^(.*\bper |.*/)", "", text) for text in cells]  # "failures per year"
             if any(map(known_unit, cells)) or fold(self.header[position]) == "currency":
                 self.untaken.remove(position)
                 return [Stated(text, known_unit(text) or fold(text)) for text in cells]
@@ -182,21 +187,22 @@ def _upright(grid: Grid, is_name: Callable[[str], bool]) -> tuple[list[list[str]
     return rows, places
 
 
-def _is_amount(text: str) -> bool:
-    return read_span(text) is not None or read_fraction(text) is not None or text.casefold() == "inf"
-
-
 def read_priors(
     source: FilePath | Mapping[str, Number], is_concept: Callable[[str], bool], options: Reading
 ) -> tuple[list[Entry], list[str]]:
-    """Return the weights, and the columns that were not read."""
+    """Return the weights, with any that an option gives "no fault"; and the columns that were not read."""
     if isinstance(source, Mapping):
         weights = {name: read_weight(weight, f"priors: {quoted(name)}") for name, weight in source.items()}
-        return [Entry("priors", str(name), weight) for name, weight in weights.items()], []
-    listed = _NumberList(source, "prior", is_concept, options)
-    entries = [Entry(at, name, read_weight(text, at)) for at, name, text in listed.entries()]
-    shared_unit(listed.units_beside(), "priors", listed.grid.place)
-    return entries, listed.unused()
+        entries = [Entry("priors", str(name), weight) for name, weight in weights.items()]
+        written, unused = [], []
+    else:
+        listed = _NumberList(source, "prior", is_concept, options)
+        entries = [Entry(at, name, read_weight(text, at)) for at, name, text in listed.entries()]
+        shared_unit(listed.units_beside(), "priors", listed.grid.place)
+        written, unused = [row[listed.column] for row in listed.rows], listed.unused()
+    if "fault_free_prior" in options:
+        entries.append(Entry(option("fault_free_prior"), FAULT_FREE, fault_free_prior(options, written)))
+    return entries, unused
 
 
 def read_costs(source: FilePath | Mapping[str, Number], is_test: Callable[[str], bool], options: Reading) -> Costs:

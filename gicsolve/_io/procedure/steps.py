@@ -88,4 +88,9 @@ def read_steps(path: FilePath, encoding: str | None) -> dict[str, WrittenStep]:
                 step.leads.append(WrittenLead(place, row[at["answer"]], row[at["then"]]))
         else:
             step.leads += [WrittenLead(place, answer, row[column]) for column, answer in answers.items() if row[column]]
+    first = next(iter(steps))
+    reached = {first, *(step_label(lead.then) for step in steps.values() for lead in step.leads)}
+    if "1" in steps and "1" not in reached:
+        cause = f"no lead goes to step 1, and the procedure starts at the top, with step {first}; move step 1 there"
+        raise InputError(cause, place=steps["1"].place)
     return steps

@@ -136,16 +136,13 @@ def _read_json(text: str, place: str, options: Reading) -> Grid:
     return read_rows(rows, place, "JSON", options)
 
 
-def read_side_file(path: FilePath, encoding: str | None = None, *, with_units: bool = False) -> Grid:
-    """Read a file of costs, priors, words or steps, which may be delimited text, a workbook or a JSON object.
-
-    `with_units` is as for `read_xlsx`.
-    """
+def read_side_file(path: FilePath, encoding: str | None = None) -> Grid:
+    """Read a file of costs, priors, words or steps, which may be delimited text, a workbook or a JSON object."""
     data, place = read_bytes(path), os.fspath(path)
     _refuse_other_files(data, place)
     try:
         if is_workbook(data):
-            return read_xlsx(data, place, {}, with_units=with_units)
+            return read_xlsx(data, place, {})
         text = decode(data, place, encoding).text
         if JSON_OBJECT.match(text):
             return read_rows(parse_json(text, place).items(), place, "JSON", {})

@@ -10,10 +10,12 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from gicsolve._io.grid import Grid
 from gicsolve._io.line_numbers import line_filter
+from gicsolve._io.numerals import read_span
 from gicsolve._io.reading import Reading
 from gicsolve._io.units import known_unit
 from gicsolve._model.errors import GicsolveError, InputError, TooLarge, UnsupportedError
@@ -34,10 +36,10 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith(b"PK\x03\x04")
 
 
-def read_xlsx(data: bytes, place: str, options: Reading, *, with_units: bool = False) -> Grid:
+def read_xlsx(data: bytes, place: str, options: Reading) -> Grid:
     """Read the values of one sheet. A merged cell's value stands in every cell that it covers.
 
-    `with_units` keeps a unit or a percent sign that only a number's format shows.
+    A number keeps a unit or a percent sign that only its format shows.
     """
     try:
         import openpyxl
@@ -57,7 +59,7 @@ def read_xlsx(data: bytes, place: str, options: Reading, *, with_units: bool = F
             sheets = openpyxl.load_workbook(io.BytesIO(data), keep_links=False, data_only=True).worksheets
             sheet = sheets[chosen.position]
             _refuse_uncalculated([sheet[coordinate] for coordinate in formulas], data, place)
-        rows = _rows(sheet, place, with_units)
+        rows = _rows(sheet, place)
         merges = _fill_merged_cells(rows, sheet)
 
     remarks = [f"sheet {quoted(sheet.title)}"]
@@ -144,27 +146,41 @@ def _shows_a_table(sheet: Any) -> bool:
     return sheet.sheet_state == "visible" and len(wide_rows) >= 2
 
 
-def _rows(sheet: Any, place: str, with_units: bool) -> Rows:
+def _rows(sheet: Any, place: str) -> Rows:
     texts = [(cell, text) for cell in _cells(sheet) if (text := _as_shown(cell.value))]
     numbers = {cell.row for cell, _ in texts}
     width = max((cell.column for cell, _ in texts), default=0)
     check_size(len(numbers), width, place, rows=8 * width)  # A cell is a pointer here.
     rows = {number: [""] * width for number in sorted(numbers)}
     for cell, text in texts:
-        rows[cell.row][cell.column - 1] = _with_unit(cell, text) if with_units else text
+        rows[cell.row][cell.column - 1] = _with_unit(cell, text)
     return rows
 
 
 def _with_unit(cell: Any, text: str) -> str:
-    """Return a cell's text with the unit of its format, such as 0.0%, 0 "min" or [$€-407] 0.00."""
+    """Return a cell's text with the unit of its format."""
     if type(cell.value) not in (int, float):
         return text
-    form = cell.number_format.partition(";")[0].replace("[$", "[").replace("\\", "")
+    factor, unit = _unit_of_format(cell.number_format)
+    return _as_shown(cell.value * factor) + unit
+
+
+@lru_cache(maxsize=256)
+def _unit_of_format(number_format: str) -> tuple[int, str]:
+    """Return the factor by which a format multiplies a number, and the unit that it shows with it.
+
+    >>> [_unit_of_format(form) for form in ("0.0%", '0"%"', '0 "mm"', "[$€-407] 0.00", '0.0,"k"', '"No. "0')]
+    [(100, '%'), (1, '%'), (1, ' mm'), (1, ' €'), (1, ''), (1, '')]
+    """
+    form = re.sub(r"(\\.)|[_*].|\[(?!\$).*?\]", r"\1", number_format).partition(";")[0]  # less padding and colours
     if "%" in form:
-        is_scaled = "%" in re.sub(r'"[^"]*"|\\.', "", cell.number_format)  # a quoted sign is only shown
-        return f"{_as_shown(cell.value * 100) if is_scaled else text}%"
-    words = re.findall(r"[$€£¥]|[^\W\d_]+", re.sub(r"-\w+\]", "", form))  # less the code of a locale
-    return " ".join([text, *filter(known_unit, words)][:2])
+        return (100 if "%" in re.sub(r'"[^"]*"|\\.', "", form) else 1), "%"  # a quoted sign is only shown
+    form = re.sub(r'\[\$|(-\w+)?\]|["\\]', "", form)  # less the quotes, and the code of a locale
+    before, *rest = re.split(r"General|[0#?]", form)
+    after = rest[-1].strip() if rest else ""  # It starts with a comma if the number is shown in thousands.
+    is_unit = (span := read_span(f"1 {after}")) is not None and span.unit != ""
+    unit = after if is_unit else before.strip() if known_unit(before.strip()) else ""
+    return 1, f" {unit}".rstrip()
 
 
 def _as_shown(value: object) -> str:
@@ -177,6 +193,9 @@ def _as_shown(value: object) -> str:
         return f"{value:.15g}"  # all the digits that a spreadsheet shows
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
+    if isinstance(value, datetime.timedelta) and value.days > 0:
+        hours, rest = divmod(value, datetime.timedelta(hours=1))
+        return f"{hours}:{str(rest).partition(':')[2]}"
     text = str(value)
     if "_x" in text:  # A workbook writes a carriage return as _x000D_, and so on, in units of UTF-16.
         from openpyxl.utils.escape import unescape

@@ -28,7 +28,7 @@ from gicsolve._model.test import Test
 from gicsolve._model.thresholds import room_for
 from gicsolve._text.wording import counted, quoted, some
 
-from .fault_free import FAULT_FREE
+from .fault_free import FAULT_FREE, fault_free_prior
 from .notes import notes_on
 from .percentages import certainty
 from .repairs import replacement_costs, replacement_steps
@@ -205,7 +205,8 @@ def _row_weights(schema: Schema) -> Sequence[Fraction] | None:
         if "fault_free_prior" not in options:
             cause = f"{quoted(FAULT_FREE)} has no prior; give it one, on the scale of the others, with "
             raise InputError(cause + option("fault_free_prior"), place=place)
-        weights = [*weights, read_weight(options["fault_free_prior"], option("fault_free_prior"))]
+        column = schema.columns.single.get("prior")
+        weights = [*weights, fault_free_prior(options, () if column is None else schema.columns.all[column].words)]
     if not any(weights):
         raise InputError("the priors of the rows are all 0", place=place)
     return weights
@@ -216,7 +217,7 @@ def _column_of_weights(schema: Schema) -> list[Fraction]:
     refuse_lifetimes(column.name, body.place)
     places = [f"{body.at(row)}, prior {quoted(column.name)}" for row in np.unique(column.codes, return_index=True)[1]]
     entries = list(zip(places, map(text_of, column.values), strict=True))
-    amounts = read_amounts(entries, "prior", schema.options.get("decimal"), body)
+    amounts = read_amounts(entries, "prior", schema.options.get("decimal"), body, column.name)
     weights = [read_weight(amount, place) for place, amount in zip(places, amounts, strict=True)]
     return [weights[code] for code in column.codes.tolist()]
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 
 from gicsolve._io.grid import Cell, text_of
 from gicsolve._io.names import Finder, fold, listed, tidy
 from gicsolve._io.reading import Reading
 from gicsolve._model.errors import InputError
+from gicsolve._model.exact import read_weight
 from gicsolve._model.spelling import option
 from gicsolve._text.wording import NO_WORDS, YES_WORDS, quoted
 
@@ -91,3 +93,15 @@ def _guess(column: Column) -> dict[str, str]:
     if states <= {"0", "1", "0/1"}:
         return {FAULT_FREE: "0"}
     return {FAULT_FREE: "pass"} if states <= FAILS or states == {"x"} else {}
+
+
+def fault_free_prior(options: Reading, others: Sequence[str]) -> Fraction:
+    """Return the prior of "no fault", on the scale of the other priors as they are written."""
+    given, place = options["fault_free_prior"], option("fault_free_prior")
+    percentage = next((text for text in others if text.endswith("%")), None)
+    if percentage and str(given).endswith("%"):
+        return read_weight(str(given).removesuffix("%").strip(), place)
+    weight = read_weight(given, place)
+    if percentage and 0 < weight < 1:
+        raise InputError(f"the other priors are such as {quoted(percentage)}; write it with a % too", place=place)
+    return weight

@@ -8,7 +8,9 @@ from dataclasses import replace
 
 from gicsolve._io.grid import Cell, Declared, Grid, text_of
 from gicsolve._io.names import Finder, fold
+from gicsolve._io.numerals import symbol_in
 from gicsolve._io.reading import Reading
+from gicsolve._io.units import Stated, shared_unit
 from gicsolve._model.errors import InputError
 from gicsolve._model.queries import make_unique
 from gicsolve._model.sizes import check_size
@@ -34,6 +36,7 @@ def join_ranges(body: Grid, columns: Sequence[Column], options: Reading) -> tupl
     taken = set(finder.names)
     for low, high in zip(ends[::2], ends[1::2], strict=True):
         minimum, maximum = columns[low], columns[high]
+        shared_unit((Stated(end.name, symbol_in(end.name)) for end in (minimum, maximum)), "two ends", body.place)
         name = shared_heading(minimum.name, maximum.name)
         if not name or name in taken:
             name = f"{minimum.name} to {maximum.name}"

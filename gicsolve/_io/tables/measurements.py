@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
+from unicodedata import normalize
 
 from gicsolve._io.grid import Cell, Grid, text_of
 from gicsolve._io.names import Finder, fold
@@ -15,6 +16,7 @@ from gicsolve._io.numerals import (
     Span,
     decimal_marks,
     read_either_style,
+    read_ends,
     read_fraction,
     read_quantity,
     read_span,
@@ -42,6 +44,8 @@ _LOOSE = re.compile(
     | \d+\.\d+\ .* | 0\d+\.\d+                                    # 2.5 x 3, and 01.5
     """
 )
+# Beside 500 mV or 4.7k, a bare 12 is likelier to be in volts or ohms than in that unit.
+_PREFIXED = re.compile("[kM]|[μmkM](V|A|Ω|Hz|W|F)")
 
 
 class Evidence(NamedTuple):
@@ -57,6 +61,7 @@ class Tolerance(NamedTuple):
     amount: Fraction
     share: Fraction
     stops_at_zero: bool = False
+    unit: str = ""  # of the amount, if it was given with one
 
     def widen(self, low: Fraction, high: Fraction) -> Range:
         least = low - self.amount - self.share * abs(low)
@@ -123,15 +128,22 @@ def read_tolerances(
     place = f"{place}: {option('tolerance')}"
     tolerances: dict[int, Tolerance] = {}
     for name in sorted(by_name, key=lambda name: name != "*"):
-        text = str(by_name[name]).strip()
-        number = read_weight(text.removesuffix("%").strip(), place)
-        tolerance = Tolerance(Fraction(0), number / 100) if text.endswith("%") else Tolerance(number, Fraction(0))
+        tolerance = _tolerance(str(by_name[name]).strip().removeprefix("±").strip(), place)
         chosen = measured.intersection(finder.many(str(name), "tolerance"))
         if not chosen:
             what = "no test is" if name == "*" else f"{quoted(name)} is not"
             raise InputError(f"{what} read as a measurement; see {option('thresholds')}", place=place)
         tolerances |= dict.fromkeys(chosen, tolerance)
     return tolerances
+
+
+def _tolerance(text: str, place: str) -> Tolerance:
+    span = read_span(text)
+    if span and len(span.ends) == 1:
+        number, unit = read_weight(read_ends(span, None, place)[0] if "," in text else span.ends[0], place), span.unit
+    else:
+        number, unit = read_weight(text.removesuffix("%").strip(), place), "%" if text.endswith("%") else ""
+    return Tolerance(Fraction(0), number / 100) if unit == "%" else Tolerance(number, Fraction(0), unit=unit)
 
 
 def read_measured(column: Column, body: Grid, options: Reading, tolerance: Tolerance | None) -> Measured:
@@ -161,7 +173,28 @@ def read_measured(column: Column, body: Grid, options: Reading, tolerance: Toler
     if declared:
         measured.unit = declared.unit
         measured.not_applicable = declared.states[0] if declared.states else measured.not_applicable
+    if cause := _other_scale(measured, all_spans, tolerance):
+        measured.errors.append(InputError(cause, place=f"{body.place}: test {quoted(column.name)}"))
     return measured
+
+
+def _other_scale(measured: Measured, spans: Sequence[Span], tolerance: Tolerance | None) -> str:
+    """Return why some number may not be on the scale of the others, or else nothing."""
+    heading = re.split(r"[\s()\[\]_,]", normalize("NFKC", measured.column.name))
+    units = normalize("NFKC", measured.unit).split() or heading
+    if tolerance and tolerance.unit and tolerance.unit not in units:
+        return f"it is not recorded in {quoted(tolerance.unit)}; give {option('tolerance')} in its own unit"
+    if measured.column.is_declared_measurement:
+        return ""
+    if _PREFIXED.fullmatch(measured.unit) and measured.unit not in heading:
+        bare = [span.ends[-1] for span in spans if not span.unit and read_either_style(span.ends[-1])]
+        if bare:
+            return f"{quoted(bare[0])} has no unit, and others are in {quoted(measured.unit)}; write all in one unit"
+    negatives = {end for span in spans for end in span.ends if end.startswith("-")}
+    if negatives in ({"-999"}, {"-9999"}):
+        [code] = negatives
+        return f"{code} may stand for a missing value; give {option('unknown', code)}, or write a reading as {code}.0"
+    return ""
 
 
 def _is_count(column: Column, spans: Sequence[Span]) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -31,6 +31,11 @@ class Shares:
     others: dict[int, Cell]  # for each other: a sure yes or no, a blank, NA, or None for unknown
     stray: list[int]  # the cells that are none of these, and are unknown for now
 
+    def bare_numbers(self) -> dict[int, Fraction]:
+        """Return the upper end of each distinct cell that has no percent sign."""
+        cells = self.column.values
+        return {value: high for value, (_, high) in self.ranges.items() if "%" not in text_of(cells[value])}
+
     def rounded(self, limits: Range) -> Column:
         """Return the column with no up to the lower limit, yes from the higher, and either in between."""
         cells = dict(self.others)
@@ -57,10 +62,34 @@ class Shares:
 def certainty(columns: Iterable[Shares], options: Reading) -> Fraction:
     """Return the number that means always: 1 if the cells are fractions, and 100 if they are percentages."""
     for shares in columns:
-        has_sign = "%" in shares.column.heading or any("%" in word for word in shares.column.words)
+        if any("%" in word for word in shares.column.words):
+            has_sign = not _limits_are_fractions(options)  # if they are, such cells have become fractions too
+        else:
+            has_sign = "%" in shares.column.heading
         if has_sign or any(high > 1 for _, high in shares.ranges.values()):
             return Fraction(100)
     return Fraction(100 if "percent" in options and read_limits(options)[1] > 1 else 1)
+
+
+def likely_fractions(columns: Sequence[Shares]) -> Iterator[tuple[Column, int]]:
+    """Yield the cells of a table of percentages that look like fractions of 1, each by its column and its value.
+
+    Those are such as 49/50; and such as 0.98, unless its column has % in the heading or a bare number over 1. So is 1,
+    if no column has such a number.
+    """
+    bare = [shares.bare_numbers() for shares in columns]
+    is_over_1 = [max(numbers.values(), default=0) > 1 for numbers in bare]
+    one_is_percent = any(is_over_1)
+    for shares, numbers, over_1 in zip(columns, bare, is_over_1, strict=True):
+        is_in_percent = over_1 or "%" in shares.column.heading
+        for value, number in numbers.items():
+            is_small = 0 < number < 1 or (number == 1 and not one_is_percent)
+            if (is_small and not is_in_percent) or read_fraction(text_of(shares.column.values[value])):
+                yield shares.column, value
+
+
+def _limits_are_fractions(options: Reading) -> bool:
+    return "percent" in options and read_limits(options)[1] <= 1 and "%" not in str(options["percent"])
 
 
 def read_limits(options: Reading) -> Range:
@@ -79,6 +108,8 @@ def read_shares(column: Column, options: Reading) -> Shares:
         text = fold(rules.meaning(text_of(cell)))
         span = read_span(text)
         ends = [read_either_style(end) or Fraction(0) for end in span.ends] if span and span.unit in ("", "%") else []
+        if span and span.unit == "%" and _limits_are_fractions(options):
+            ends = [end / 100 for end in ends]
         if "chances" in options and (fraction := read_fraction(text)) is not None:
             ends = [fraction]
         if text in rules.unknown or (not text and "blank" not in options):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
@@ -13,8 +13,9 @@ import numpy as np
 
 from gicsolve._io.grid import Cell
 from gicsolve._io.names import fold, listed, tidy
-from gicsolve._io.numerals import read_number
+from gicsolve._io.numerals import read_number, read_span
 from gicsolve._io.reading import Reading
+from gicsolve._io.units import known_unit
 from gicsolve._model.answers import Answers
 from gicsolve._text.wording import NO_WORDS, YES_WORDS
 
@@ -162,6 +163,24 @@ def state_key(text: str, style: str = "point") -> str | Fraction:
     return _BEFORE_UNIT.sub("", fold(plain))
 
 
+def with_unit_by_number(states: Iterable[str], style: str = "point") -> dict[object, str]:
+    """Return the states such as "5 V" by their numbers, if all share the unit. The type 1a has none.
+
+    >>> with_unit_by_number(["5 V", "5", "2 fused", "1a"])
+    {Fraction(5, 1): '5 V'}
+    """
+    spans = {state: read_span(state) for state in states if " " in state or state.endswith("%")}
+    numbers = {state: span for state, span in spans.items() if span and len(span.ends) == 1 and _is_unit(span.unit)}
+    if len({span.unit for span in numbers.values()}) != 1:
+        return {}
+    return {state_key(span.ends[0], style): state for state, span in numbers.items()}
+
+
+def _is_unit(word: str) -> bool:
+    """Tell whether a word after a number is as short as a symbol, or is a unit of time or money."""
+    return 0 < len(word) <= 3 or bool(known_unit(word))
+
+
 def split_cell(text: str, *, every_mark: bool = False) -> list[str]:
     """Return the parts of a list in brackets or between bars.
 
@@ -212,6 +231,8 @@ def guess_spellings(column: Column, rules: CellRules, slashed: Mapping[str, str]
         parts = rules.parts(cell, slashed)
         if not _is_unknown(parts, rules):
             keys |= {part: "n/a" if is_not_available(part) else state_key(part, rules.decimal) for part in parts}
+    with_unit = with_unit_by_number(keys, rules.decimal)
+    keys |= {part: keys[with_unit[key]] for part, key in keys.items() if key in with_unit}
     if {str(key) for key in keys.values()} <= SYNONYMS.keys():
         keys = {part: SYNONYMS[str(key)] for part, key in keys.items()}
     names: dict[object, str] = {}

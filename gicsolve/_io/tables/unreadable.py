@@ -16,7 +16,7 @@ from gicsolve._text.wording import quoted, some
 
 from .cell_advice import FoundCell, as_unknown, columns_of, one_doubt, with_meanings
 from .loose_ranges import proposed_ranges
-from .percentages import Shares, certainty, read_limits
+from .percentages import Shares, certainty, likely_fractions, read_limits
 from .schema import Schema
 from .states import is_not_available
 from .vocabulary import plain_words, says_no, says_yes, suggests
@@ -133,7 +133,11 @@ def _no_shares(schema: Schema) -> list[Doubt]:
     if "percent" in schema.options and highest <= 1 < read_limits(schema.options)[1]:
         cause = f"no cell is above 1; if they are fractions, give the limits so too: {option('percent', '0.15,0.85')}"
         return [Doubt(schema.body.place, cause)]
-    return []
+    if certainty(schema.shares.values(), schema.options) == 1:
+        return []
+    found = [FoundCell(*cell) for cell in likely_fractions(list(schema.shares.values()))]
+    cause = "looks like a fraction of 1, but other cells are percentages; write it as a percentage, with its %"
+    return one_doubt(schema, found, cause, [])
 
 
 def _is_mostly_words(shares: Shares) -> bool:

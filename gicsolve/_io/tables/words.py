@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,6 +18,8 @@ from gicsolve._text.wording import quoted
 
 from .column import Column
 from .states import state_key
+
+_WORD = re.compile(r"[^\W\d_]{3}")  # more letters than a code such as "x" or "NA" has
 
 
 class _Entry(NamedTuple):
@@ -79,9 +82,21 @@ def read_words(source: Any, columns: Sequence[Column], encoding: str | None) -> 
     entries = _entries(source) if isinstance(source, Mapping) else _lines(source, finder, encoding)
     for place, test, code, words in entries:
         finder.place = place
-        if found[finder.one(test, "words")].by_code.setdefault(code, words) != words:
+        index = finder.one(test, "words")
+        if not isinstance(source, Mapping):
+            _check_line(code, words, columns[index], place)
+        if found[index].by_code.setdefault(code, words) != words:
             raise InputError(f"{quoted(code or test)} is given two wordings", place=place)
     return found
+
+
+def _check_line(code: str, words: str, column: Column, place: str) -> None:
+    """Refuse a line whose cells have slipped: it has a code where its words should be, or words for its code."""
+    if not code and words.isdigit() and words in column.words:
+        raise InputError(f"the code {words} of {quoted(column.name)} has no words", place=place)
+    if _WORD.search(code) and column.words and not any(map(str.isalpha, "".join(column.words))):
+        cause = f"{quoted(code)} is no code of {quoted(column.name)}; write a line test,code,words for each state"
+        raise InputError(f"{cause}, and put quotes round words that hold the separator", place=place)
 
 
 def _entries(source: Mapping[Any, Any]) -> Iterator[_Entry]:
