@@ -110,6 +110,10 @@ def answers_seen(
     (('short',), ('short', 'long'))
     """
     unit = question.unit if question.ranges else None
+    may_be_fractions = unit == "" and "%" not in question.test and 0 < max(question.cuts, default=0) <= 1
+    if may_be_fractions and any(span.unit == "%" for span in spans_in(cell)):
+        cause = "the key may have fractions of 1 here; write a number on its scale, without the %"
+        raise InputError(cause, place=question.test)
     seen = observe(question.test, list(question.states), cell, unit, decimal, character)
     found: list[str] = []
     for low, high in seen.ranges:

@@ -134,3 +134,15 @@ def test_a_conclusion_in_a_sentence_is_checked(saved):
     for wrong in ("2,Fan,Replace the bulb,bulb", "2,Fan,fuse,Fuse."):
         assert "gets there" in gicsolve.check(table, saved("\n".join([*steps[:2], wrong]))).message
     assert "move step 1" in gicsolve.check(table, saved("\n".join([steps[0], steps[2], steps[1]]))).message
+
+
+def test_a_word_after_a_number_is_no_unit():
+    spots = gicsolve.from_table({"a": {"spots": "2"}, "b": {"spots": "2 red"}}, states="spots")
+    assert spots.concepts == ("a", "b")
+
+
+def test_a_percentage_is_not_followed_through_a_key_of_fractions():
+    key = gicsolve.solve(gicsolve.from_table({"a": {"cover": 0.05}, "b": {"cover": 0.6}}, thresholds="cover"))
+    fraction, percentage = gicsolve.apply(key, [{"cover": "0.05"}, {"cover": "5%"}]).rows
+    assert (fraction["status"], fraction["candidates"]) == ("finished", ("a",))
+    assert percentage["status"] == "unseen" and "fractions of 1" in percentage["cause"]

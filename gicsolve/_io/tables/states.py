@@ -177,8 +177,8 @@ def with_unit_by_number(states: Iterable[str], style: str = "point") -> dict[obj
 
 
 def _is_unit(word: str) -> bool:
-    """Tell whether a word after a number is as short as a symbol, or is a unit of time or money."""
-    return 0 < len(word) <= 3 or bool(known_unit(word))
+    """Tell whether a word after a number is a unit of time or money, or a symbol: mm and kHz are, and "red" is not."""
+    return 0 < len(word) <= 2 or (len(word) == 3 and not word.islower()) or bool(known_unit(word))
 
 
 def split_cell(text: str, *, every_mark: bool = False) -> list[str]:
