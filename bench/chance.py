@@ -9,7 +9,7 @@ from math import inf
 from pathlib import Path
 
 from rows import print_head, print_row, rounded, show_time
-from running import install_peers, run_program, timed
+from running import install_peers, parse_with_only, run_program, timed
 
 import gicsolve
 from gicsolve._chance.api import Solver
@@ -87,9 +87,7 @@ def hard():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (storm, techniques, hard)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=parts)
-    only = parser.parse_args().only
-    for part in [parts[only]] if only else parts.values():
+    _, parts = parse_with_only(parser, storm, techniques, hard)
+    for part in parts:
         part()

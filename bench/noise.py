@@ -6,7 +6,7 @@ import argparse
 from fractions import Fraction
 
 from rows import print_head, print_row
-from running import wall_timed
+from running import parse_with_only, wall_timed
 
 import gicsolve
 from gicsolve._model.limits import Clock
@@ -77,9 +77,7 @@ def learners() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (learners, timing, optimum)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=parts)
-    only = parser.parse_args().only
-    for part in [parts[only]] if only else parts.values():
+    _, parts = parse_with_only(parser, learners, timing, optimum)
+    for part in parts:
         part()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import tables
 from rows import bounds, print_head, print_row, rounded, show_time
-from running import best_of_three, run_program, timed
+from running import best_of_three, parse_with_only, run_program, timed
 
 import gicsolve
 
@@ -98,9 +98,7 @@ def errors(options):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (totals, keys, prices, errors)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=parts)
     parser.add_argument("--time-limit", type=float, default=90, help="seconds for each least total")
     parser.add_argument("--words", nargs=2, metavar=("ANSWERS", "GUESSES"), help="Wordle's lists")
     parser.add_argument("--keys", nargs="*", default=[], metavar="FILE", help="instance files, as `export` writes them")
@@ -108,6 +106,6 @@ if __name__ == "__main__":
     parser.add_argument("--faces", metavar="FILE", help="a table of the faces of Guess Who")
     parser.add_argument("--mmstrat", metavar="PROGRAM", help="widmaN/mastermind-strategy, built")
     parser.add_argument("--wordle", metavar="PROGRAM", help="alex1770/wordle, built")
-    options = parser.parse_args()
-    for part in [parts[options.only]] if options.only else parts.values():
+    options, parts = parse_with_only(parser, totals, keys, prices, errors)
+    for part in parts:
         part(options)

@@ -18,6 +18,14 @@ from gicsolve._solve.engines import run_engine
 from gicsolve._solve.search_options import SearchOptions
 
 
+def parse_with_only(parser, *parts):
+    """Add `--only` and read the command line. Return its options, and the parts to run: the one named, or all."""
+    by_name = {part.__name__: part for part in parts}
+    parser.add_argument("--only", choices=by_name)
+    options = parser.parse_args()
+    return options, [by_name[options.only]] if options.only else parts
+
+
 def search(instance, limits, without=(), minimize="worst", goal=None):
     """The kernel's search without these techniques, and with no polish afterwards."""
     options = SearchOptions(polish=False, without=without, objective=Objective(minimize))

@@ -4,7 +4,7 @@ import argparse
 
 import tables
 from rows import bounds, check_agreement, print_head, print_row
-from running import best_of_three, in_fresh_process, peak_megabytes, restart_peak, search, wall_timed
+from running import best_of_three, in_fresh_process, parse_with_only, peak_megabytes, restart_peak, search, wall_timed
 
 import gicsolve
 from gicsolve._kernel import native
@@ -110,13 +110,11 @@ def memory():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (vectors, threads, cluster, growth, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=parts)
     parser.add_argument("--instance", help="instead, load and solve this one, within ten minutes")
-    options = parser.parse_args()
+    options, parts = parse_with_only(parser, vectors, threads, cluster, growth, memory)
     if options.instance:
         growth([options.instance], time_limit=600)
     else:
-        for part in [parts[options.only]] if options.only else parts.values():
+        for part in parts:
             part()

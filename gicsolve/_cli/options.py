@@ -22,6 +22,8 @@ from .help import Flag
 Command: TypeAlias = Callable[..., Any]
 Decorator: TypeAlias = Callable[[Command], Command]
 
+ALLOW_AMBIGUOUS_HELP = "Let concepts stay together if no query is sure to separate them."
+
 for_theorists = partial(click.option, cls=Flag, audience="theorists")
 rare_option = partial(click.option, cls=Flag, is_rare=True)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
@@ -52,9 +54,7 @@ def goal_options(command: Command) -> Command:
     @for_theorists("--radius", metavar="R", help="Stop once all concepts left are less than R apart.")
     @for_theorists("--delta", metavar="D", help="Stop once at most D·|C| + 1 concepts are left.")
     @for_theorists("--within", metavar="EPS", help="Name any concept that is at most EPS from the target.")
-    @rare_option(
-        "--allow-ambiguous", is_flag=True, help="Let concepts stay together if no query is sure to separate them."
-    )
+    @rare_option("--allow-ambiguous", is_flag=True, help=ALLOW_AMBIGUOUS_HELP)
     @wraps(command)
     def wrapper(*, goal: str | None, **rest: Any) -> Any:
         of_goal = {key: rest.pop(key) for key in ("radius", "delta", "within", "allow_ambiguous")}

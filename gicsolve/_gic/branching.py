@@ -22,7 +22,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gicsolve._model.stop_rules import AtMost
-from gicsolve._solve.kernel_problem import fits_kernel, native_state, open_search
+from gicsolve._solve.kernel_problem import fits_kernel, native_state, open_search, symmetry_effort
 from gicsolve._solve.search_options import SearchOptions
 
 from .oracles import OracleSearch
@@ -31,7 +31,6 @@ STRATEGY_EFFORT = 3_000_000  # in ticks, for each try at a strategy that finishe
 LEAST_MEAN_ANSWERS = 3  # for each query; with fewer, the oracle loop does better alone
 SYMMETRY_AFTER_STEPS = 30  # that an answer took to rule out, from which its images are looked for
 SYMMETRY_EFFORT_PER_STEP = 3_000_000  # in ticks, for that
-SYMMETRY_TICKS_PER_SECOND = 1e8  # of the time that is left, so that it takes at most a tenth
 TURNS_AT_THE_COST = 4  # for each turn at the limit of one query more
 MOST_SLACK = 2**16 - 1
 Slack: TypeAlias = NDArray[np.uint16]  # by query and answer: the fewest concepts to spare that it leaves in any set
@@ -169,8 +168,7 @@ class Branching:
         colours = np.zeros(self.problem.size, np.intp)
         for query in node.fixed:
             colours = np.unique(colours * self.width + self._codes[query], return_inverse=True)[1]
-        effort = int(min(effort, self.clock.seconds_left * SYMMETRY_TICKS_PER_SECOND))
-        found = self.strategies.symmetries(colours.tolist(), effort)
+        found = self.strategies.symmetries(colours.tolist(), symmetry_effort(effort, self.clock))
         return [
             Symmetry(np.array(concepts), np.array(queries))
             for concepts, queries in found

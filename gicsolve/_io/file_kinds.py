@@ -1,6 +1,7 @@
 """Tells by its start what kind a file is, where that decides who decodes it. JSON and XML have their own parsers."""
 
 import re
+from string import whitespace
 
 from .reading import Reading
 
@@ -15,6 +16,11 @@ _PADDING = b"\0\xef\xbb\xbf\xfe\xff"  # the bytes of byte-order marks, and the z
 def _ascii_start(data: bytes) -> str:
     """Return the start of a file, in which only the ASCII characters can be relied on."""
     return data[:SAMPLE_BYTES].translate(None, _PADDING).decode("ascii", "replace")
+
+
+def starts_with_brace(data: bytes) -> bool:
+    """Return whether the file may hold one JSON object, well formed or not."""
+    return data.lstrip(_PADDING + whitespace.encode()).startswith(b"{")
 
 
 def is_sdd(data: bytes) -> bool:

@@ -78,7 +78,7 @@ class Finder:
         return [index for name in self.split(names) for index in self.matching(name, key)]
 
     def split(self, names: Names | None) -> list[str | int]:
-        """Return the items of the lists. A comma that belongs to a name parts nothing."""
+        """Return the items of the lists. A comma that belongs to a name separates nothing."""
         items: list[str | int] = []
         longest = 1 + max((name.count(",") for name in self.names), default=0)
         for item in listed(names):

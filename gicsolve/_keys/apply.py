@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Unpack
 
+from gicsolve._io.file_kinds import starts_with_brace
 from gicsolve._io.json_fields import expect, parse_json
 from gicsolve._io.reading import FOR_OBSERVATIONS, Reading, checked
 from gicsolve._io.saved_reading import ReadingConflict, SavedReading
@@ -121,7 +121,7 @@ def _open_strategy(source: Strategy | Result | FilePath | Mapping[str, Any]) -> 
     if isinstance(source, str | os.PathLike):
         place = os.fspath(source)
         saved = read_bytes(source)
-        if not saved.decode(json.detect_encoding(saved), "ignore").lstrip().startswith("{"):
+        if not starts_with_brace(saved):
             cause = f"it is not a key saved as JSON; solve writes one with {option('output', 'key.json')}"
             raise InputError(cause, place=place)
         data = parse_json(saved, place)

@@ -9,7 +9,7 @@ from gicsolve._learners.chance_adviser import ChanceAdviser
 from gicsolve._learners.item_adviser import ItemAdviser
 from gicsolve._model.arguments import read_number
 from gicsolve._model.chance_problem import ChanceProblem
-from gicsolve._model.errors import TooLarge, UnsupportedError
+from gicsolve._model.errors import TooLarge
 from gicsolve._model.exact import Number
 from gicsolve._model.goal import Goal
 from gicsolve._model.instance import Instance
@@ -17,10 +17,10 @@ from gicsolve._model.item_instance import ItemInstance, with_list
 from gicsolve._model.limits import LIMIT_WORDS, Clock, Limits, Stopped
 from gicsolve._model.objective import read_objective
 from gicsolve._model.problem import Problem
-from gicsolve._model.spelling import option
 from gicsolve._solve.api import choose_job
 from gicsolve._solve.items.job import bare_problem, is_small, list_needer, with_standard_first
 from gicsolve._solve.jobs.chance import read_statement
+from gicsolve._solve.jobs.job import check_repeat
 from gicsolve._solve.options import SolveOptions
 
 from .session import Session
@@ -81,8 +81,7 @@ def play(
 
 
 def _adviser(instance: Instance, options: SolveOptions, clock: Clock) -> Adviser:
-    if options.repeat and not options.errors:
-        raise UnsupportedError(f"it needs {option('errors')}", place=option("repeat"))
+    check_repeat(options)
     objective = read_objective(options.minimize, options.cap, options.errors)
     round_cost = None if options.round_cost is None else read_number(options.round_cost, "round_cost")
     if isinstance(instance, ItemInstance):

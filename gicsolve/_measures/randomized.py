@@ -36,7 +36,7 @@ from gicsolve._model.result import Result
 from gicsolve._model.spelling import option
 from gicsolve._model.strategy import Strategy
 from gicsolve._solve.engines import cost_complexity, run_engine
-from gicsolve._solve.kernel_problem import fits_kernel, open_search
+from gicsolve._solve.kernel_problem import fits_kernel, open_search, symmetry_effort
 from gicsolve._solve.proof import warn_if_weaker, write_cost_lines
 from gicsolve._solve.search_options import SearchOptions
 from gicsolve._solve.summary import show_names
@@ -51,7 +51,6 @@ TOLERANCE = 1e-7  # of the floats, which only suggest
 STEADINESS = 0.8  # the weight of the best prior so far, in the next one tried
 MOST_PLAIN_CONCEPTS = 100  # up to which no symmetries are used
 SYMMETRY_EFFORT = 500_000_000  # in ticks, for finding them
-SYMMETRY_TICKS_PER_SECOND = 100_000_000  # of the time left; so they get a tenth of it at most
 
 
 def randomized_cost(request: MeasureRequest) -> Measured:
@@ -77,7 +76,7 @@ def _find_symmetries(problem: Problem, clock: Clock) -> list[list[int]]:
         search = open_search(problem, clock, SearchOptions())
     except Stopped:
         return []
-    effort = int(min(SYMMETRY_EFFORT, clock.seconds_left * SYMMETRY_TICKS_PER_SECOND))
+    effort = symmetry_effort(SYMMETRY_EFFORT, clock)
     return [concepts for concepts, _ in search.symmetries([0] * problem.size, effort)]
 
 

@@ -81,7 +81,7 @@ def _is_surely_finite(problem: Problem, clock: Clock) -> bool:
     it. Under a goal of outputs, it shares no output with all the inseparable concepts before it, rivals or not.
     """
     rule = problem.rule
-    if problem.parters_needed == 1:  # a sample of the queries often shows it, with no work on pairs
+    if problem.separators_needed == 1:  # a sample of the queries often shows it, with no work on pairs
         clean = [query.answers for query in problem.queries if not query.answers.overlap]
         tried = clean[:: len(clean) // QUERIES_TRIED + 1]
         if tried and all(rule.are_finished(group) for group in group_equal(tried, singles=False)):

@@ -137,7 +137,7 @@ def _keep_sharers(alike: dict[int, int], answers: Answers) -> None:
             del alike[concept]
 
 
-def parting_counts(instance: Instance, concept: int, clock: Clock) -> NDArray[np.intp]:
+def separator_counts(instance: Instance, concept: int, clock: Clock) -> NDArray[np.intp]:
     """For each concept, how many queries have no answer that holds both it and this one."""
     counts = np.zeros(len(instance.concepts), np.intp)
     for answers in (query.answers for query in instance.queries):

@@ -11,7 +11,7 @@ from math import floor
 
 from .arguments import read_count
 from .bits import mask_bytes, mask_of, members, pack
-from .distances import Distances, look_alikes, parting_counts, reserve_pairs
+from .distances import Distances, look_alikes, reserve_pairs, separator_counts
 from .errors import UnsupportedError
 from .exact import scale_to_integers
 from .game import Game
@@ -219,21 +219,21 @@ class Problem:
         return len(set(concepts)) > 1
 
     @property
-    def parters_needed(self) -> int:
+    def separators_needed(self) -> int:
         """How many queries must each be sure to separate a pair, for a strategy to tell it apart."""
         return 1 if self.repeat else 2 * self.errors + 1
 
-    def parters_missing(self, g: int, h: int) -> int:
+    def separators_missing(self, g: int, h: int) -> int:
         """Return how many more such queries these two concepts need."""
-        return self.parters_needed - int(parting_counts(self.instance, g, Clock())[h])
+        return self.separators_needed - int(separator_counts(self.instance, g, Clock())[h])
 
     def inseparable_rows(self, clock: Clock) -> Iterator[int]:
         """Yield, for each concept in turn, the mask of those that too few queries are sure to separate from it."""
-        if self.parters_needed == 1:
+        if self.separators_needed == 1:
             yield from look_alikes(self.instance, clock)
             return
         for concept in range(self.size):
-            yield pack(parting_counts(self.instance, concept, clock) < self.parters_needed)
+            yield pack(separator_counts(self.instance, concept, clock) < self.separators_needed)
 
     def inseparable_pairs(self, most: int, clock: Clock) -> tuple[int, list[tuple[int, int]]]:
         """Return how many pairs of rivals too few queries are sure to separate, and the first `most` of them."""

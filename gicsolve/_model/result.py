@@ -209,6 +209,6 @@ def infinite_result(statement: Statement, problem: Problem, unsplittable: int, c
             count, pairs = problem.inseparable_pairs(PAIRS_SHOWN, clock.aside())
             names = problem.instance.concepts
             named = tuple((names[g], names[h]) for g, h in pairs)
-            missing = tuple(problem.parters_missing(g, h) for g, h in pairs) if problem.errors else None
+            missing = tuple(problem.separators_missing(g, h) for g, h in pairs) if problem.errors else None
             return replace(result, inseparable_count=count, inseparable=named, missing_tests=missing)
     return result

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import os
-
 from gicsolve._model.files import FilePath
 from gicsolve._model.result import Result
-from gicsolve._text.plots import figure
-from gicsolve._text.terminal import plain
+from gicsolve._text.plots import figure, plot_title
 
 
 def plot_front(path: FilePath, result: Result) -> None:
@@ -24,6 +21,6 @@ def plot_front(path: FilePath, result: Result) -> None:
         axes.set(xlabel=x_label, ylabel=f"least {y_label}" if result.status == "optimal" else f"{y_label}, at a limit")
         if is_of_errors:
             axes.set_ylim(bottom=0)
-        axes.set_title(plain(os.path.basename(result._instance.name))[:70], pad=12)
+        axes.set_title(plot_title(result._instance.name), pad=12)
         if all(cost.is_integer() for cost in worst_costs):
             axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))

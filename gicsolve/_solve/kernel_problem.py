@@ -19,6 +19,7 @@ from .search_options import SearchOptions
 
 MAX_ANSWERS = 2**16 - 1
 PLAN_BYTES_PER_CONCEPT = 800  # the best plan and the next, which live outside the memo
+SYMMETRY_TICKS_PER_SECOND = 100_000_000  # of the time left, so that finding symmetries takes at most a tenth of it
 
 
 class KernelProblem(NamedTuple):
@@ -105,6 +106,11 @@ def open_search(problem: Problem, clock: Clock, options: SearchOptions) -> _kern
     """
     settings = kernel_settings(problem, clock, options)
     return _kernel.native.Search(*kernel_problem(problem, options.first), settings, clock.with_grace().check_time)
+
+
+def symmetry_effort(most: int, clock: Clock) -> int:
+    """Return the ticks that the kernel may spend on finding symmetries: `most`, or fewer if time is short."""
+    return int(min(most, clock.seconds_left * SYMMETRY_TICKS_PER_SECOND))
 
 
 def kernel_settings(problem: Problem, clock: Clock, options: SearchOptions) -> _kernel.Settings:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import os
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -12,14 +11,13 @@ from gicsolve._model.exact import INFINITY, Exact
 from gicsolve._model.files import FilePath
 from gicsolve._model.limits import Clock
 from gicsolve._model.result import Result
-from gicsolve._text.plots import figure
+from gicsolve._text.plots import figure, plot_title
 from gicsolve._text.terminal import plain
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 HEADROOM = 1.12  # the height of the axes, over the greatest finite value
-LONGEST_TITLE = 70  # characters
 MOST_MARKS = 20  # a curve over more fractions than this is drawn as a line alone
 _STYLES = (("o", "-", 8), ("s", "--", 4.5), ("^", ":", 5))  # marker, line and size differ, as curves often coincide
 
@@ -75,7 +73,7 @@ def plot_curves(path: FilePath, curves: Sequence[Curve], *, source: str, x_label
                 style |= {"marker": marker, "markersize": size if xs_are_whole else 3.5}
             _draw(axes, curve, top, style)
         axes.set(xlabel=x_label, ylabel=y_label, ylim=(0, top))
-        axes.set_title(plain(os.path.basename(source))[:LONGEST_TITLE], pad=12)
+        axes.set_title(plot_title(source), pad=12)
         if xs_are_whole:
             axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         if top > 2 and all(value.is_integer() for value in finite):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,10 +14,13 @@ from gicsolve._model.errors import InputError, UnsupportedError
 from gicsolve._model.files import FilePath, atomic_writer
 from gicsolve._model.spelling import option
 
+from .terminal import plain
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 PLOT_FORMATS = ("png", "svg", "pdf")
+LONGEST_TITLE = 70  # characters
 
 
 def check_plot(path: FilePath) -> str:
@@ -27,6 +31,11 @@ def check_plot(path: FilePath) -> str:
     if find_spec("matplotlib") is None:
         raise UnsupportedError("plots need matplotlib; install gicsolve with its `plot` extra", place=option("plot"))
     return kind
+
+
+def plot_title(source: str) -> str:
+    """The name of an instance or of its file, without the folders, as a plot can show it."""
+    return plain(os.path.basename(source))[:LONGEST_TITLE]
 
 
 @contextmanager

@@ -258,7 +258,7 @@ def _check_infinite(result: ResultFields, statement: Statement) -> Proved:
         count, pairs = problem.inseparable_pairs(len(read(data, "inseparable", list, [])), result.clock)
         names = result.instance.concepts
         result.confirm(inseparable_count=count, inseparable=[(names[g], names[h]) for g, h in pairs])
-        result.confirm(missing_tests=[problem.parters_missing(g, h) for g, h in pairs])
+        result.confirm(missing_tests=[problem.separators_missing(g, h) for g, h in pairs])
     return Proved(statement, INFINITY, INFINITY)
 
 

@@ -7,7 +7,7 @@ import click
 import gicsolve
 from gicsolve._cli.help import GroupedCommand
 from gicsolve._cli.instance_options import instance_argument
-from gicsolve._cli.options import engine_option, run_options
+from gicsolve._cli.options import ALLOW_AMBIGUOUS_HELP, engine_option, run_options
 from gicsolve._cli.output import after_plot, note, show
 from gicsolve._cli.running import call
 from gicsolve._measures.catalogue import MEASURES
@@ -23,9 +23,7 @@ from gicsolve._model.spelling import flag
 @click.option("--delta", metavar="D", help="For budgeted, the share that it may get wrong; or else a partial goal.")
 @click.option("--goal", type=click.Choice(NAMED_KINDS), help="What to name, for the measures that are costs.")
 @click.option("--within", metavar="EPS", help="As a goal: name any concept that is at most EPS from the target.")
-@click.option(
-    "--allow-ambiguous", is_flag=True, help="Let concepts stay together if no query is sure to separate them."
-)
+@click.option("--allow-ambiguous", is_flag=True, help=ALLOW_AMBIGUOUS_HELP)
 @click.option("--plot", metavar="FILE", help="Draw disagreement or splitting against the radius.")
 @click.option("--proof", metavar="FILE", help="For randomized and fixed-set: write a proof, for `gicsolve check`.")
 @engine_option("measure")

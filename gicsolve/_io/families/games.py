@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache, reduce
 from itertools import combinations, permutations, product, starmap
-from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -155,7 +155,8 @@ def _read_words(path: str, encoding: str | None, length: int | None = None) -> l
     if not words:
         raise InputError("there are no words", place=path)
     if length is None:
-        length = min(mode(len(word) for _, word in words), MAX_WORD_LENGTH)
+        commonest, _ = Counter(len(word) for _, word in words).most_common(1)[0]
+        length = min(commonest, MAX_WORD_LENGTH)
     for number, word in words:
         if not LIST_MARKS.isdisjoint(word):
             cause = f"{word[:40]!r} is not a word; list the words one to a line, without commas or quotes"

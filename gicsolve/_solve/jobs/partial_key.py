@@ -81,8 +81,8 @@ def _key_that_parts_most(problem: Problem, search_options: SearchOptions, clock:
     try:
         reserve_pairs(problem.instance, share, 1, "the look-alikes among")
         rows = enumerate(problem.inseparable_rows(share.with_grace()))
-        # Under a goal of outputs, a set may share no output although each two of its concepts do. So the key parts
-        # every two whose acceptable outputs differ.
+        # Under a goal of outputs, a set may share no output although each two of its concepts do. So the key
+        # separates every two whose acceptable outputs differ.
         on_pairs = same_class(problem.rule.acceptable) if isinstance(problem.rule, SharedOutput) else problem.rule
         rule = NoConflict([on_pairs.rivals(concept) & ~alike for concept, alike in rows])
         lenient = Problem.under_rule(problem.instance, problem.goal, rule).with_errors(problem.errors, problem.repeat)
